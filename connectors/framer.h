@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "engine/io/source.h"
+
+namespace trough {
+
+/// The longest record. A longer one is rejected, and is never held whole.
+inline constexpr size_t kRecordLimit = size_t{16} << 20;
+
+/// Cuts what a transport receives into blocks of whole records: the thin serial step before the workers. The format
+/// supplies it, and the transport has one for each connection, socket or file that it reads in order.
+class Framer {
+ public:
+  virtual ~Framer() = default;
+
+  /// The next bytes of a stream, cut anywhere.
+  virtual void Append(std::string_view bytes) = 0;
+
+  /// A message that is complete in itself, such as a datagram. `sender` is the 4 or 16 bytes of its address, or empty.
+  virtual void AppendMessage(std::string_view message, std::string_view sender) = 0;
+
+  /// Pushes the whole records that it holds; a transport calls this whenever it has nothing more at hand. False if the
+  /// inlet is full, in which case the transport waits for room.
+  virtual bool Flush() = 0;
+
+  /// Ends the stream and flushes. An unfinished last record is kept if the end was `clean`, and rejected if it was cut.
+  virtual void End(bool clean) = 0;
+};
+
+/// What a transport needs to know of a format.
+class Framing {
+ public:
+  virtual ~Framing() = default;
+
+  /// Called on the transport's thread. The framer pushes blocks from `origin` into `inlet`.
+  virtual std::unique_ptr<Framer> MakeFramer(std::shared_ptr<Origin> origin, Inlet& inlet) const = 0;
+
+  /// Whether each newline ends a record, so that workers can start anywhere in a file and need no framer.
+  virtual bool splittable() const = 0;
+};
+
+}  // namespace trough

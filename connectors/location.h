@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace trough {
+
+/// One place named in a LOAD or STORE: a path, `stdin:`, `tail:PATH` or a URL.
+struct Location {
+  std::string scheme;  // In lower case; "file" for a bare path.
+  std::string user;    // These two are decoded from their percent escapes.
+  std::string password;
+  std::string host;  // Without the brackets of an IPv6 address.
+  std::optional<uint16_t> port;
+  std::string path;  // Of a URL: with its query, as it goes on the wire.
+
+  /// For messages: without user, password or secret query values.
+  std::string ToString() const;
+};
+
+/// Throws BindError. A password may hold '@', '/' and ':' unescaped.
+Location ParseLocation(std::string_view text);
+
+/// The comma-separated locations of a LOAD. A comma in a glob's braces, a password or a URL's path does not separate.
+std::vector<Location> ParseLocations(std::string_view text);
+
+}  // namespace trough

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/base/clock.h"
+
+namespace trough {
+
+/// Numbers the batches of a stream. Batches cut by time alone are counted from the Unix epoch.
+using BatchId = int64_t;
+
+/// The one batch of a static relation.
+inline constexpr BatchId kStaticBatch = INT64_MIN;
+
+/// How a LOAD cuts its input into batches. The first limit reached closes a batch; 0 is no limit. With no limit at all,
+/// the LOAD is static.
+struct BatchRule {
+  Millis millis = 0;
+  uint64_t count = 0;
+  uint64_t bytes = 0;
+
+  bool event_time = false;  // A record belongs to the batch of its own time, not to that of its arrival.
+  Millis max_delay = 5000;
+  bool reject_late = false;
+
+  bool stream() const { return millis != 0 || count != 0 || bytes != 0; }
+  bool time_only() const { return millis != 0 && count == 0 && bytes == 0; }
+};
+
+/// The closing of one batch. A static relation has a single tick.
+struct Tick {
+  BatchId batch = kStaticBatch;
+  uint64_t number = 1;  // Counts the ticks that are emitted, from 1.
+  Millis start = 0;     // Of the batch.
+  Millis end = 0;
+};
+
+}  // namespace trough

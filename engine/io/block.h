@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/arena.h"
+#include "engine/base/clock.h"
+
+namespace trough {
+
+/// The size that a block aims at: small enough to stay in a core's cache from the read to the hash table.
+inline constexpr size_t kBlockSize = size_t{128} << 10;
+
+/// A file, a connection or a socket: what a message names to say where a record came from.
+struct Origin {
+  std::string name;
+  uint64_t lines = 0;  // In the blocks that have been decoded. The engine keeps it.
+};
+
+/// A record that could not be used.
+struct Reject {
+  std::string_view reason;  // A literal of a few words, such as "invalid JSON", by which rejects are counted.
+  std::string detail;       // More on the cause, if there is more.
+  std::string text;         // The record.
+  uint32_t line = 0;        // Its line, or its frame, in the block; from 0.
+};
+
+/// Whole records as bytes: the unit of work that goes from a source to one worker.
+struct Block {
+  /// What a format's framing step has learnt and its decoder needs, such as the templates of NetFlow records.
+  struct Notes {
+    virtual ~Notes() = default;
+  };
+
+  std::shared_ptr<Origin> origin;
+  std::string bytes;
+
+  /// If set, the worker calls this in place of looking at `bytes`, so that workers read a file side by side, each into
+  /// its own cache. The result lies in the arena. May throw RunError.
+  std::function<std::string_view(Arena&)> read;
+
+  /// Where each record ends, if records may hold newlines. If this is empty, the records are lines.
+  std::vector<uint32_t> frame_ends;
+  std::shared_ptr<const Notes> notes;
+
+  /// What the framing step already had to refuse, such as a record cut short by a lost connection.
+  std::vector<Reject> rejects;
+
+  Millis arrival = 0;  // The Inlet sets it.
+};
+
+}  // namespace trough

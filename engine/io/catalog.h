@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/data/demand.h"
+#include "engine/data/type.h"
+#include "engine/io/batch.h"
+#include "engine/io/decoder.h"
+#include "engine/io/sink.h"
+#include "engine/io/source.h"
+
+namespace trough {
+
+/// The USING clause of a LOAD or STORE.
+struct Using {
+  std::string name;  // Empty if there is no such clause.
+  std::vector<std::string> arguments;
+};
+
+struct LoadRequest {
+  std::string location;
+  Using loader;
+  std::optional<Type> declared;  // The AS clause. A field without a type is a bytearray.
+};
+
+/// A LOAD that has been checked. Nothing has been opened.
+struct LoadPlan {
+  Type schema;
+  BatchRule batching;
+  bool live = false;     // The input arrives by the clock and may never end.
+  bool at_rest = false;  // Files: all of the input exists already, so none of it can be late.
+
+  std::function<std::unique_ptr<Source>()> make_source;
+  std::function<std::unique_ptr<Decoder>(const Demand&)> make_decoder;
+};
+
+struct StoreRequest {
+  std::string alias;
+  std::string location;
+  Using storer;
+  Type schema;
+  bool stream = false;
+};
+
+/// A STORE or DUMP that has been checked. Nothing has been opened.
+struct StorePlan {
+  bool standard_output = false;  // Such outputs take turns, in the script's order.
+  std::function<std::unique_ptr<Sink>()> make_sink;
+};
+
+/// The connectors, as the language sees them. A wrong request throws BindError.
+class Catalog {
+ public:
+  virtual ~Catalog() = default;
+
+  virtual LoadPlan BindLoad(const LoadRequest& request) = 0;
+  virtual StorePlan BindStore(const StoreRequest& request) = 0;
+
+  /// Rows in Pig's notation on standard output. In a stream, an empty line ends each tick.
+  virtual StorePlan BindDump(const Type& schema, bool stream) = 0;
+};
+
+}  // namespace trough

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/data/scratch.h"
+
+namespace trough {
+
+/// What became of the records of one LOAD: received = used + rejected.
+struct SourceStatistics {
+  using Counts = std::map<std::string, uint64_t, std::less<>>;
+
+  std::string alias;
+  std::string location;  // With secrets masked.
+  bool stream = false;
+  uint64_t bytes = 0;
+  uint64_t used = 0;
+  uint64_t rejected = 0;
+  Counts rejected_by_reason;
+  uint64_t late = 0;  // Used, but in a later batch than that of their time.
+  uint64_t future = 0;
+  Counts reported;  // By the source; see Inlet::Report.
+
+  uint64_t received() const { return used + rejected; }
+};
+
+struct JobStatistics {
+  std::vector<SourceStatistics> sources;
+  WarningCounts warnings{};
+};
+
+}  // namespace trough
