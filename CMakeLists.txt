@@ -19,6 +19,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 option(TROUGH_WERROR "Treat compiler warnings as errors" ON)
 option(TROUGH_TESTS "Build the C++ tests" ON)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TROUGH_WERROR}>:-Werror>)
+# GCC 12 reports an overlap that is not there in every "literal" + std::string.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 add_link_options(LINKER:--as-needed)
 
 find_package(PkgConfig REQUIRED)
