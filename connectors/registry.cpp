@@ -1,0 +1,135 @@
+#include "connectors/registry.h"
+
+#include <algorithm>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "connectors/formats/text_encoder.h"
+#include "connectors/joined_source.h"
+#include "engine/base/error.h"
+
+namespace trough {
+namespace {
+
+constexpr Millis kDefaultBatch = 1000;
+
+/// The loader or storer that goes by `name`, with or without a Java package before it.
+template <typename Format>
+const Format& FindFormat(const std::vector<Format>& formats, const std::string& name, const std::string& role) {
+  const std::string short_name = name.substr(name.rfind('.') + 1);
+  std::vector<std::string> names;
+  for (const Format& format : formats) {
+    if (format.name == short_name) return format;
+    names.push_back(format.name);
+  }
+  throw BindError(fmt::format("unknown {} '{}'", role, name), Suggest(short_name, names, role + 's'), name);
+}
+
+template <typename Format>
+void CheckArgumentCount(const Format& format, size_t count) {
+  if (count <= format.most_arguments) return;
+  throw BindError(fmt::format("too many arguments for {}", format.name), "write " + format.usage);
+}
+
+/// `opposite` are the transports that go the other way.
+const Transport& FindTransport(const std::vector<Transport>& transports, const std::vector<Transport>& opposite,
+                               const std::string& scheme, std::string_view statement) {
+  std::vector<std::string> schemes;
+  for (const Transport& transport : transports) {
+    if (transport.scheme == scheme) return transport;
+    schemes.push_back(transport.scheme);
+  }
+  const bool known = std::ranges::find(opposite, scheme, &Transport::scheme) != opposite.end();
+  const std::string message = known ? fmt::format("{} cannot use a '{}:' location", statement, scheme)
+                                    : fmt::format("unknown scheme '{}' in the location", scheme);
+  throw BindError(message, Suggest(scheme, schemes, "schemes"), scheme);
+}
+
+BatchRule ReadBatchLimits(Options& options) {
+  constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
+  return {.millis = options.Integer("batchMsec", 0, kLongestBatch).value_or(0),
+          .count = static_cast<uint64_t>(options.Integer("batchCount", 0, kUnlimited).value_or(0)),
+          .bytes = static_cast<uint64_t>(options.Integer("batchBytes", 0, kUnlimited).value_or(0))};
+}
+
+void ReadEventTime(Options& options, BatchRule& rule) {
+  const std::optional<int64_t> max_delay = options.Integer("maxDelayMsec", 0, kLongestBatch);
+  const std::optional<std::string> late = options.Choice("late", {"keep", "reject"});
+  options.RejectUnknown();  // First, since a misspelt name would cause the errors below.
+  if (!rule.event_time && (max_delay || late)) {
+    const std::string name = max_delay ? "maxDelayMsec" : "late";
+    throw BindError(fmt::format("option '{}' applies only to event time", name),
+                    R"(name the field that holds each record's time, as in "timeField":"ts")", name);
+  }
+  if (rule.event_time && !rule.time_only()) {
+    throw BindError("option 'timeField' needs batches that are cut by time alone",
+                    rule.count != 0 || rule.bytes != 0
+                        ? R"(give "batchMsec", and neither "batchCount" nor "batchBytes")"
+                        : R"(add "batchMsec":1000)",
+                    "timeField");
+  }
+  rule.max_delay = max_delay.value_or(rule.max_delay);
+  rule.reject_late = late == "reject";
+}
+
+}  // namespace
+
+void ConnectorRegistry::Add(Transport transport) {
+  if (transport.bind_input) inputs_.push_back(transport);
+  if (transport.bind_output) outputs_.push_back(std::move(transport));
+}
+
+void ConnectorRegistry::Add(Loader loader) { loaders_.push_back(std::move(loader)); }
+void ConnectorRegistry::Add(Storer storer) { storers_.push_back(std::move(storer)); }
+
+LoadPlan ConnectorRegistry::BindLoad(const LoadRequest& request) {
+  const std::vector<Location> locations = ParseLocations(request.location);
+  const Loader& loader =
+      FindFormat(loaders_, request.loader.name.empty() ? "PigStorage" : request.loader.name, "loader");
+  std::vector<std::string> arguments = request.loader.arguments;
+  Options options(arguments);
+  CheckArgumentCount(loader, arguments.size());
+
+  BatchRule batching = ReadBatchLimits(options);
+  const std::optional<std::string> time_field = options.Text("timeField");
+  batching.event_time = time_field.has_value();
+  LoaderPlan format = loader.bind({arguments, options, request.declared, time_field, batching});
+
+  std::vector<InputPlan> inputs;
+  for (const Location& location : locations) {
+    const Transport& transport = FindTransport(inputs_, outputs_, location.scheme, "LOAD");
+    inputs.push_back(transport.bind_input({location, options, format.framing, loader.follows_feeds}));
+  }
+  InputPlan input = JoinInputs(std::move(inputs));
+  if (input.live && !batching.stream()) batching.millis = kDefaultBatch;
+  ReadEventTime(options, batching);
+  return {
+      format.schema, batching, input.live, input.at_rest, std::move(input.make_source), std::move(format.make_decoder)};
+}
+
+StorePlan ConnectorRegistry::BindStore(const StoreRequest& request) {
+  const Location location = ParseLocation(request.location);
+  const Transport& transport = FindTransport(outputs_, inputs_, location.scheme, "STORE");
+  const std::string usual = location.scheme == "file" ? "PigStorage" : "HStream";
+  const Storer& storer = FindFormat(storers_, request.storer.name.empty() ? usual : request.storer.name, "storer");
+  std::vector<std::string> arguments = request.storer.arguments;
+  Options options(arguments);
+  CheckArgumentCount(storer, arguments.size());
+
+  StorePlan plan =
+      transport.bind_output({location, options, request, storer.bind({arguments, options, request.schema})});
+  options.RejectUnknown();
+  return plan;
+}
+
+StorePlan ConnectorRegistry::BindDump(const Type& schema, bool stream) {
+  const StoreRequest request{.location = "stdout:", .schema = schema, .stream = stream};
+  const Location location = ParseLocation(request.location);
+  std::vector<std::string> no_arguments;
+  Options options(no_arguments);
+  const Transport& transport = FindTransport(outputs_, inputs_, location.scheme, "DUMP");
+  return transport.bind_output({location, options, request, MakeDumpEncoder(schema, stream)});
+}
+
+}  // namespace trough
