@@ -2,3 +2,10 @@ find_package(nlohmann_json REQUIRED)
 
 trough_layer(connectors USES engine)
 target_link_libraries(trough_connectors PRIVATE nlohmann_json::nlohmann_json)
+
+find_package(Boost REQUIRED COMPONENTS url)
+find_package(OpenSSL REQUIRED)
+find_package(ZLIB REQUIRED)
+target_link_libraries(trough_connectors PRIVATE Boost::url OpenSSL::SSL ZLIB::ZLIB)
+target_compile_definitions(trough_connectors
+  PRIVATE BOOST_ASIO_SEPARATE_COMPILATION BOOST_BEAST_SEPARATE_COMPILATION BOOST_ASIO_NO_DEPRECATED)

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace trough {
+
+/// Bytes that many connections send without copying them.
+using SharedBytes = std::shared_ptr<const std::string>;
+
+struct HttpRequest {
+  using Fields = std::map<std::string, std::string, std::less<>>;
+
+  std::string method;
+  std::string path;  // Decoded, and without the query.
+  Fields query;      // Decoded.
+  Fields headers;    // Named in lower case.
+
+  std::optional<std::string_view> Parameter(std::string_view name) const;
+  std::optional<std::string_view> Header(std::string_view lower_case_name) const;
+
+  /// Sets `path` and `query` from a target such as "/a%20b?x=1". False if it is not one.
+  bool SetTarget(std::string_view target);
+};
+
+/// The body of a reply that is sent as it comes about, and may never end. The server asks for each part when the reader
+/// has taken the one before, so nothing piles up behind a slow reader. It calls the feed on its I/O thread, and
+/// destroys it there when the reply ends or the reader hangs up.
+class HttpFeed {
+ public:
+  struct Part {
+    SharedBytes bytes;  // None, if there is nothing to send now.
+    bool last = false;
+    std::optional<std::chrono::milliseconds> ask_again;  // Without bytes: how soon to ask, if it has not been woken.
+  };
+
+  virtual ~HttpFeed() = default;
+
+  /// Comes first. Any thread may call `wake` to have Next called again.
+  virtual void Start(const std::function<void()>& /*wake*/) {}
+
+  virtual Part Next() = 0;
+};
+
+struct HttpReply {
+  int status = 200;
+  std::string content_type = "text/plain; charset=utf-8";
+  std::map<std::string, std::string> headers;  // Sent as they are, so never a client's text.
+  SharedBytes body;
+  std::unique_ptr<HttpFeed> feed;  // In place of a body.
+
+  /// A reply of one line.
+  static HttpReply Message(int status, std::string_view text);
+};
+
+enum class Opening { kHttp, kOther, kUndecided };
+
+/// Whether the first bytes of a connection are an HTTP request line, such as "GET / HTTP/1.1".
+Opening ClassifyOpening(std::string_view bytes);
+
+}  // namespace trough

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "connectors/transports/binding.h"
+#include "connectors/transports/http/message.h"
+#include "connectors/transports/network.h"
+
+namespace trough {
+
+/// Called on the server's I/O thread, which it must not hold up.
+using HttpHandler = std::function<HttpReply(const HttpRequest&)>;
+
+/// A small HTTP/1.1 server for GET and HEAD. Only requests that pass the checks of guard.h reach a handler.
+///
+///   HttpServer server(network, ChooseBinding(location, network.settings()));
+///   server.Route("/hello", [](const HttpRequest&) { return HttpReply::Message(200, "hello"); });
+///   LogInfo("serving " + server.Url() + "/hello");
+class HttpServer {
+ public:
+  enum class Clients {
+    kHttp,
+    /// A client that sends no request, such as netcat, gets the bare body of "/". As it can show no token, nobody is
+    /// asked for one, and the binding's allow list is the guard.
+    kHttpAndBare,
+  };
+
+  /// Binds at once. Throws RunError.
+  HttpServer(Network& network, Binding binding, Clients clients = Clients::kHttp);
+
+  /// Ends each feed cleanly as soon as it has nothing to send, and cuts the readers that are left after two seconds.
+  ~HttpServer();
+
+  /// Sets the handler of one decoded path.
+  void Route(const std::string& path, HttpHandler handler);
+
+  /// Such as "http://127.0.0.1:50000", with the port that it got.
+  std::string Url() const;
+
+ private:
+  class Service;
+  std::unique_ptr<Service> service_;
+};
+
+}  // namespace trough

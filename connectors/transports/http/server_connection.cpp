@@ -1,0 +1,188 @@
+#include "connectors/transports/http/server_connection.h"
+
+#include <netinet/tcp.h>
+
+#include <algorithm>
+#include <array>
+
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <fmt/format.h>
+
+#include "engine/text/ascii.h"
+
+namespace trough {
+namespace {
+
+namespace http = boost::beast::http;
+
+constexpr size_t kHeaderLimit = size_t{32} << 10;
+constexpr size_t kPipelineLimit = 4 * kHeaderLimit;
+constexpr Duration kRequestTime{30'000};  // From the connection's start, or the reply before, to the header's end.
+constexpr Duration kSliceTime{30'000};    // For the client to take each slice of a whole reply.
+constexpr size_t kSliceSize = size_t{256} << 10;
+constexpr Duration kOpeningTime{250};  // A client that has sent nothing by then is bare.
+constexpr Duration kLingerTime{500};
+
+/// What the kernel may queue beyond what is in flight. Its default of megabytes would give a slow reader stale data.
+constexpr int kUnsentLimit = 128 << 10;
+
+std::optional<HttpRequest> ToRequest(const http::request_header<>& header) {
+  HttpRequest request{.method = header.method_string()};
+  if (!request.SetTarget(header.target())) return std::nullopt;
+  for (const auto& field : header) {
+    std::string name = field.name_string();
+    std::ranges::transform(name, name.begin(), ToLower);
+    const auto [entry, first] = request.headers.try_emplace(name, field.value());
+    if (!first) entry->second.append(", ").append(field.value());
+  }
+  return request;
+}
+
+}  // namespace
+
+ServerConnection::ServerConnection(Socket socket, IoThread& thread, TaskGroup& tasks, HttpHandler answer)
+    : stream_(std::move(socket)), tasks_(tasks), answer_(std::move(answer)), changed_(thread) {
+  error_code ignored;
+  stream_.socket().set_option(asio::ip::tcp::no_delay(true), ignored);
+  setsockopt(stream_.socket().native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kUnsentLimit, sizeof(kUnsentLimit));
+}
+
+Task<> ServerConnection::Run(bool may_be_bare) {
+  tasks_.Spawn(Listen(shared_from_this()));
+  Manner manner;
+  if (may_be_bare) manner.bare = !co_await OpensWithRequest();
+  if (manner.bare) {
+    const HttpRequest request{.method = "GET", .path = "/"};
+    co_await Send(answer_(request), manner);
+  } else {
+    do {
+      std::optional<HttpReply> reply = co_await NextReply(manner);
+      if (!reply) co_return;
+      co_await Send(std::move(*reply), manner);
+    } while (manner.keep_alive);
+  }
+  co_await Linger();
+}
+
+void ServerConnection::Drain() {
+  draining_ = true;
+  changed_.Raise();
+}
+
+void ServerConnection::Cut() {
+  lost_ = input_ended_ = true;
+  stream_.Close();
+  changed_.Raise();
+}
+
+Task<> ServerConnection::Listen(std::shared_ptr<ServerConnection> /*self*/) {
+  std::array<char, 4096> buffer{};
+  try {
+    while (const size_t size = co_await stream_.ReadSome(buffer)) {
+      if (!wants_input_) continue;
+      input_.append(buffer.data(), size);
+      if (input_.size() > kPipelineLimit) wants_input_ = false;
+      changed_.Raise();
+    }
+  } catch (const system_error&) {
+    lost_ = true;
+  }
+  input_ended_ = true;
+  changed_.Raise();
+}
+
+Task<bool> ServerConnection::OpensWithRequest() {
+  const auto end = std::chrono::steady_clock::now() + kOpeningTime;
+  while (ClassifyOpening(input_) == Opening::kUndecided && !input_ended_) {
+    const auto left = std::chrono::ceil<Duration>(end - std::chrono::steady_clock::now());
+    if (left <= Duration::zero()) break;
+    co_await changed_.Wait(left);
+  }
+  co_return ClassifyOpening(input_) == Opening::kHttp;
+}
+
+Task<std::optional<HttpReply>> ServerConnection::NextReply(Manner& manner) {
+  manner = {};
+  stream_.SetDeadline(kRequestTime);
+  http::request_parser<http::empty_body> parser;
+  parser.header_limit(kHeaderLimit);
+  parser.body_limit(UINT64_MAX);
+  for (size_t parsed = 0;;) {
+    error_code error = http::error::need_more;
+    const size_t used = input_.empty() ? 0 : parser.put(asio::buffer(input_), error);
+    input_.erase(0, used);
+    parsed += used;
+    const bool unfinished = error == http::error::need_more;
+    if (error == http::error::header_limit || parsed + (unfinished ? input_.size() : 0) > kHeaderLimit) {
+      co_return HttpReply::Message(431, "the request's header is too large");
+    }
+    if (!error) break;
+    if (!unfinished) co_return HttpReply::Message(400, "this is not an HTTP request");
+    if (input_ended_ || draining_ || !wants_input_) co_return std::nullopt;
+    co_await changed_.Wait();
+  }
+  const std::optional<HttpRequest> request = ToRequest(parser.get());
+  if (!request) co_return HttpReply::Message(400, "the request's target is not a valid path and query");
+  HttpReply reply = answer_(*request);
+  manner.head_only = request->method == "HEAD";
+  manner.chunked = parser.get().version() >= 11;
+  manner.keep_alive = manner.chunked && parser.keep_alive() && parser.is_done() && !reply.feed && !draining_;
+  co_return reply;
+}
+
+std::string ServerConnection::Head(const HttpReply& reply, const Manner& manner) {
+  if (manner.bare) return {};
+  std::string head = fmt::format(
+      "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n"
+      "Cross-Origin-Resource-Policy: same-origin\r\n",
+      reply.status, std::string_view(http::obsolete_reason(http::int_to_status(reply.status))), reply.content_type);
+  for (const auto& [name, value] : reply.headers) head += fmt::format("{}: {}\r\n", name, value);
+  if (!reply.feed) head += fmt::format("Content-Length: {}\r\n", reply.body ? reply.body->size() : 0);
+  if (reply.feed && manner.chunked) head += "Transfer-Encoding: chunked\r\n";
+  if (!manner.keep_alive) head += "Connection: close\r\n";
+  return head + "\r\n";
+}
+
+Task<> ServerConnection::Send(HttpReply reply, Manner manner) {
+  if (!manner.keep_alive) wants_input_ = false;
+  std::string head = Head(reply, manner);
+  std::string_view body;
+  if (reply.body && !manner.head_only) body = *reply.body;
+  do {
+    const std::string_view slice = body.substr(0, kSliceSize);
+    stream_.SetDeadline(kSliceTime);
+    co_await stream_.Write(head, slice);
+    head.clear();
+    body.remove_prefix(slice.size());
+  } while (!body.empty());
+  if (reply.feed && !manner.head_only) co_await SendFeed(*reply.feed, manner);
+}
+
+Task<> ServerConnection::SendFeed(HttpFeed& feed, Manner manner) {
+  stream_.SetDeadline(std::nullopt);
+  feed.Start(changed_.Waker());
+  while (true) {
+    HttpFeed::Part part = feed.Next();
+    const bool idle = !part.bytes;
+    if (!idle && !part.bytes->empty()) {
+      const std::string size = manner.chunked ? fmt::format("{:x}\r\n", part.bytes->size()) : "";
+      const std::string_view end = manner.chunked ? "\r\n" : "";
+      co_await stream_.Write(size, *part.bytes, end);
+    }
+    if (part.last || (idle && draining_)) break;
+    if (!idle) continue;
+    // Netcat closes its side when its own input ends, and reads on.
+    if (lost_ || (input_ended_ && !manner.bare)) co_return;
+    co_await changed_.Wait(part.ask_again);
+  }
+  if (manner.chunked) co_await stream_.Write("0\r\n\r\n");
+}
+
+Task<> ServerConnection::Linger() {
+  stream_.socket().shutdown(Socket::shutdown_send);
+  stream_.SetDeadline(kLingerTime);
+  while (!input_ended_) co_await changed_.Wait();
+}
+
+}  // namespace trough

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+
+namespace trough {
+
+class ConnectorRegistry;
+class IoThread;
+
+struct NetworkSettings {
+  std::string listen;  // The address that a listener binds if its host is a name. Empty means loopback.
+  std::string token;   // What HTTP beyond loopback asks for. If it is empty, one is made.
+};
+
+/// What the sockets of a process share. It must outlive every source, sink and server that was made with it.
+class Network {
+ public:
+  explicit Network(NetworkSettings settings = {});
+  ~Network();
+
+  const NetworkSettings& settings() const { return settings_; }
+
+  /// The threads that read sources and that serve readers. They are two, so that no reader delays the input, and each
+  /// starts when it is first asked for.
+  IoThread& InputThread();
+  IoThread& ServingThread();
+
+  /// The token of the settings, or else a random one, which is printed when it is made.
+  std::string Token();
+
+  /// Keeps a TCP port for a LOAD, so that no STORE takes it first.
+  void Reserve(uint16_t port);
+  bool IsReserved(uint16_t port);
+
+ private:
+  IoThread& Started(std::unique_ptr<IoThread>& thread);
+
+  const NetworkSettings settings_;
+  std::mutex mutex_;
+  std::string token_;
+  std::set<uint16_t> reserved_;
+  std::unique_ptr<IoThread> input_thread_;
+  std::unique_ptr<IoThread> serving_thread_;
+};
+
+/// Adds the LOAD transports udp, tcp, tcp+connect, http and https.
+void RegisterNetworkConnectors(ConnectorRegistry& registry, Network& network);
+
+}  // namespace trough
