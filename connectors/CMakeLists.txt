@@ -1,7 +1,8 @@
 find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
 
 trough_layer(connectors USES engine)
-target_link_libraries(trough_connectors PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(trough_connectors PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson)
 
 find_package(Boost REQUIRED COMPONENTS url)
 find_package(OpenSSL REQUIRED)

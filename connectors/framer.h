@@ -10,6 +10,15 @@ namespace trough {
 /// The longest record. A longer one is rejected, and is never held whole.
 inline constexpr size_t kRecordLimit = size_t{16} << 20;
 
+/// How much of a longer line is passed on: enough for its decoder to see that it is too long, even less a CR.
+inline constexpr size_t kOverlongLine = kRecordLimit + 2;
+
+/// `text` without the byte order mark that it may start with.
+constexpr std::string_view SkipByteOrderMark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
+}
+
 /// Cuts what a transport receives into blocks of whole records: the thin serial step before the workers. The format
 /// supplies it, and the transport has one for each connection, socket or file that it reads in order.
 class Framer {

@@ -1,0 +1,85 @@
+#pragma once
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "engine/base/arena.h"
+
+namespace trough {
+
+// Searches that look at many bytes at once. They read up to kPadding bytes past the end of their text.
+
+using ByteVector = uint8_t __attribute__((vector_size(16)));
+
+inline ByteVector LoadBytes(const char* bytes) {
+  ByteVector vector;
+  std::memcpy(&vector, bytes, sizeof vector);
+  return vector;
+}
+
+/// One bit for each byte of a comparison's result.
+inline uint32_t MaskOf(decltype(ByteVector{} == 0) matches) {
+#ifdef __SSE2__
+  return static_cast<uint32_t>(_mm_movemask_epi8(std::bit_cast<__m128i>(matches)));  // NOLINT(portability-*)
+#else
+  uint32_t mask = 0;
+  for (size_t i = 0; i < sizeof matches; ++i) mask |= (matches[i] & 1U) << i;
+  return mask;
+#endif
+}
+
+/// The first byte that is no digit, or `end`.
+inline const char* SkipDigits(const char* next, const char* end) {
+  for (; next < end; next += sizeof(ByteVector)) {
+    const uint32_t others = MaskOf(LoadBytes(next) - '0' > 9);
+    if (others != 0) return std::min(next + std::countr_zero(others), end);
+  }
+  return end;
+}
+
+/// Cuts a text at each occurrence of one byte.
+class Splitter {
+ public:
+  Splitter(std::string_view text, char separator)
+      : piece_(text.begin()), window_(text.begin()), end_(text.end()), separator_(separator), found_(Search()) {}
+
+  /// Whether the last piece has been taken. That is the one after the last separator, even if it is empty.
+  bool done() const { return piece_ == nullptr; }
+
+  std::string_view Next() {
+    while (found_ == 0 && end_ - window_ > kWindow) {
+      window_ += kWindow;
+      found_ = Search();
+    }
+    const char* begin = piece_;
+    const char* stop = window_ + std::countr_zero(found_);
+    found_ &= found_ - 1;
+    piece_ = stop < end_ ? stop + 1 : nullptr;
+    return {begin, std::min(stop, end_)};
+  }
+
+ private:
+  static constexpr ptrdiff_t kWindow = 64;
+  static_assert(kWindow <= kPadding);
+
+  uint64_t Search() const {
+    const auto quarter = [this](ptrdiff_t offset) {
+      return uint64_t{MaskOf(LoadBytes(window_ + offset) == static_cast<uint8_t>(separator_))} << offset;
+    };
+    return quarter(0) | quarter(16) | quarter(32) | quarter(48);
+  }
+
+  const char* piece_;
+  const char* window_;
+  const char* end_;
+  char separator_;
+  uint64_t found_;  // The separators in the window that have not been passed.
+};
+
+}  // namespace trough

@@ -1,0 +1,92 @@
+#include "connectors/formats/json_scalars.h"
+
+#include <array>
+#include <charconv>
+#include <optional>
+
+#include <boost/locale/utf.hpp>
+
+#include "engine/text/number.h"
+
+namespace trough {
+namespace {
+
+namespace utf = boost::locale::utf;
+
+constexpr size_t kNowhere = std::string_view::npos;
+constexpr size_t kUnicodeEscapeSize = 6;
+
+/// What a backslash and `name` stand for, or NUL.
+constexpr char NamedEscape(char name) {
+  switch (name) {
+    case '"':
+    case '\\':
+    case '/':
+      return name;
+    case 'b':
+      return '\b';
+    case 'f':
+      return '\f';
+    case 'n':
+      return '\n';
+    case 'r':
+      return '\r';
+    case 't':
+      return '\t';
+    default:
+      return '\0';
+  }
+}
+
+/// The UTF-16 unit of the \uHHHH that `text` starts with, if it does.
+std::optional<char16_t> UnicodeEscape(std::string_view text) {
+  if (text.size() < kUnicodeEscapeSize || !text.starts_with("\\u")) return std::nullopt;
+  const char* end = text.data() + kUnicodeEscapeSize;
+  uint16_t unit = 0;
+  return std::from_chars(text.data() + 2, end, unit, 16).ptr == end ? std::optional<char16_t>(unit) : std::nullopt;
+}
+
+/// Takes one \uHHHH off the front of `text`, or the two of a surrogate pair.
+utf::code_point TakeCodePoint(std::string_view& text) {
+  const std::array units = {*UnicodeEscape(text), UnicodeEscape(text.substr(kUnicodeEscapeSize)).value_or(0)};
+  const char16_t* next = units.data();
+  const utf::code_point point = utf::utf_traits<char16_t>::decode(next, units.data() + units.size());
+  const bool valid = point != utf::illegal;
+  text.remove_prefix(kUnicodeEscapeSize * static_cast<size_t>(valid ? next - units.data() : 1));
+  return valid ? point : U'\uFFFD';
+}
+
+}  // namespace
+
+Value ParseJsonNumber(std::string_view token) {
+  int64_t integer = 0;
+  const auto [end, error] = std::from_chars(token.begin(), token.end(), integer);
+  return end == token.end() && error == std::errc() ? Value(integer) : Value(*ParseNumber<double>(token));
+}
+
+size_t FindBadEscape(std::string_view text) {
+  for (size_t at = text.find('\\'); at != kNowhere; at = text.find('\\', at + 2)) {
+    if (at + 1 == text.size() || (NamedEscape(text[at + 1]) == '\0' && !UnicodeEscape(text.substr(at)))) return at;
+  }
+  return kNowhere;
+}
+
+std::string_view UnescapeJson(std::string_view text, Arena& arena) {
+  size_t backslash = text.find('\\');
+  if (backslash == kNowhere) return text;
+  char* const begin = arena.Allocate<char>(text.size()).data();
+  char* end = begin;
+  for (; backslash != kNowhere; backslash = text.find('\\')) {
+    end = std::copy_n(text.begin(), backslash, end);
+    text.remove_prefix(backslash);
+    if (text[1] == 'u') {
+      end = utf::utf_traits<char>::encode(TakeCodePoint(text), end);
+    } else {
+      *end++ = NamedEscape(text[1]);
+      text.remove_prefix(2);
+    }
+  }
+  return {begin, std::ranges::copy(text, end).out};
+}
+
+}  // namespace trough

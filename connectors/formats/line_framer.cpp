@@ -1,0 +1,98 @@
+#include "connectors/formats/line_framer.h"
+
+#include <cstring>
+#include <utility>
+
+namespace trough {
+namespace {
+
+class LineFramer final : public Framer {
+ public:
+  LineFramer(std::shared_ptr<Origin> origin, Inlet& inlet) : origin_(std::move(origin)), inlet_(inlet) {}
+
+  void Append(std::string_view bytes) override {
+    while (!bytes.empty()) {
+      if (skipping_) {
+        const size_t newline = bytes.find('\n');
+        if (newline == std::string_view::npos) return;
+        bytes.remove_prefix(newline + 1);
+        skipping_ = false;
+      }
+      const std::string_view piece = bytes.substr(0, std::min(kBlockSize, kOverlongLine - unfinished()));
+      bytes.remove_prefix(piece.size());
+      Keep(piece);
+    }
+  }
+
+  void AppendMessage(std::string_view message, std::string_view /*sender*/) override {
+    at_start_ = false;
+    message = SkipByteOrderMark(message);
+    Append(message);
+    if (!message.empty() && !message.ends_with('\n')) Append("\n");
+  }
+
+  bool Flush() override {
+    PushLines();
+    return std::exchange(room_, true);
+  }
+
+  void End(bool clean) override {
+    if (at_start_ && SkipByteOrderMark(held_).empty()) held_.clear();
+    if (clean) whole_ = held_.size();
+    PushLines();
+    if (held_.empty()) return;
+    Block block{.origin = origin_};
+    block.rejects.push_back({"cut short", "the input stopped in the middle of a line", std::exchange(held_, {})});
+    inlet_.Push(std::move(block));
+  }
+
+ private:
+  size_t unfinished() const { return held_.size() - whole_; }
+
+  void Keep(std::string_view piece) {
+    held_ += piece;
+    if (const void* newline = memrchr(piece.data(), '\n', piece.size())) {
+      whole_ = held_.size() - static_cast<size_t>(piece.end() - static_cast<const char*>(newline) - 1);
+    } else if (unfinished() == kOverlongLine) {
+      whole_ = held_.size();
+      skipping_ = true;
+    }
+    if (whole_ >= kBlockSize) PushLines();
+  }
+
+  void PushLines() {
+    if (whole_ == 0) return;
+    std::string_view lines(held_.data(), whole_);
+    // The decoder must still find an overlong line too long, so that one keeps its mark.
+    if (std::exchange(at_start_, false) && !skipping_) lines = SkipByteOrderMark(lines);
+    Block block{.origin = origin_};
+    block.bytes.reserve(lines.size() + kPadding);
+    block.bytes = lines;
+    held_.erase(0, std::exchange(whole_, 0));
+    if (held_.capacity() > 8 * kBlockSize) held_.shrink_to_fit();
+    room_ = inlet_.Push(std::move(block));
+  }
+
+  std::shared_ptr<Origin> origin_;
+  Inlet& inlet_;
+  std::string held_;  // Whole lines, and then the start of one more.
+  size_t whole_ = 0;
+  bool at_start_ = true;
+  bool skipping_ = false;  // The rest of an overlong line.
+  bool room_ = true;
+};
+
+class Lines final : public Framing {
+ public:
+  std::unique_ptr<Framer> MakeFramer(std::shared_ptr<Origin> origin, Inlet& inlet) const override {
+    return std::make_unique<LineFramer>(std::move(origin), inlet);
+  }
+
+  bool splittable() const override { return true; }
+};
+
+}  // namespace
+
+std::shared_ptr<const Framing> LineFraming() { return std::make_shared<Lines>(); }
+
+}  // namespace trough

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace trough {
+
+/// An open file, pipe or device. A failure throws a RunError that names it.
+class Descriptor {
+ public:
+  /// Takes over what a system call has just returned, and throws if that is -1.
+  Descriptor(int number, const std::string& name);
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  int number() const { return number_; }
+  const std::string& name() const { return name_; }
+  struct stat Status() const;
+
+  /// Reads once: 0 bytes at the end, and no value if there is nothing to read just now.
+  std::optional<size_t> Read(std::span<char> buffer) const;
+
+  /// Fills the buffer, unless the file ends first. Several threads may call it at once.
+  size_t ReadAt(uint64_t offset, std::span<char> buffer) const;
+
+  /// Writes all of it, however long that takes.
+  void Write(std::string_view bytes) const;
+
+  /// Unlike the destructor, this reports the write errors that a file system has put off.
+  void Close();
+
+ private:
+  [[noreturn]] void Fail(std::string_view verb) const;
+
+  int number_;
+  std::string name_;
+};
+
+}  // namespace trough

@@ -1,0 +1,191 @@
+#include "connectors/transports/file_input.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <filesystem>
+#include <thread>
+
+#include "connectors/transports/descriptor.h"
+#include "connectors/transports/file_list.h"
+#include "engine/base/error.h"
+
+namespace trough {
+namespace {
+
+/// The lines that start in the kBlockSize bytes from `begin`, in a file that is taken to end at `size`.
+std::string_view ReadLines(const Descriptor& file, uint64_t begin, uint64_t size, Arena& arena) {
+  constexpr size_t kNowhere = std::string_view::npos;
+  const uint64_t from = begin == 0 ? 0 : begin - 1;  // A line starts at `begin` if a newline is before it.
+  const size_t last = begin + kBlockSize - 1 - from;
+  std::string_view bytes;
+  const auto extend = [&](size_t wanted) {
+    const std::span<char> buffer = arena.Allocate<char>(std::min<uint64_t>(wanted, size - from));
+    std::ranges::copy(bytes, buffer.begin());
+    const std::span<char> rest = buffer.subspan(bytes.size());
+    if (file.ReadAt(from + bytes.size(), rest) < rest.size()) {
+      throw RunError("'" + file.name() + "' became shorter while it was read");
+    }
+    bytes = {buffer.data(), buffer.size()};
+  };
+
+  extend(kBlockSize + kBlockSize / 32);
+  const size_t before = bytes.substr(0, last).find('\n');
+  if (begin != 0 && before == kNowhere) return bytes.substr(0, 0);
+  const size_t start = begin == 0 ? bytes.size() - SkipByteOrderMark(bytes).size() : before + 1;
+  const size_t most = kBlockSize + kOverlongLine;
+  size_t newline = kNowhere;
+  while ((newline = bytes.find('\n', last)) == kNowhere && bytes.size() < std::min<uint64_t>(most, size - from)) {
+    extend(std::min(2 * bytes.size(), most));
+  }
+  return bytes.substr(0, newline == kNowhere ? kNowhere : newline + 1).substr(start);
+}
+
+/// Reads descriptors one after another on a thread of its own, which Stop wakes if it waits for a pipe.
+class DescriptorReader {
+ public:
+  explicit DescriptorReader(std::shared_ptr<const Framing> framing) : framing_(std::move(framing)) {}
+
+  /// Runs `read_all` on the thread, and then ends the input.
+  void Start(Inlet& inlet, std::function<void()> read_all) {
+    inlet_ = &inlet;
+    thread_ = std::jthread([&inlet, read_all = std::move(read_all)] {
+      try {
+        read_all();
+        inlet.Finish();
+      } catch (const std::exception& error) {
+        inlet.Fail(error.what());
+      }
+    });
+  }
+
+  void Stop() {
+    stopped_ = true;
+    eventfd_write(wake_.number(), 1);
+  }
+
+  bool stopped() const { return stopped_; }
+
+  void ReadFile(const std::string& path) {
+    // Without O_NONBLOCK, opening a FIFO would wait for its writer, and could not be stopped.
+    const auto file = std::make_shared<const Descriptor>(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), path);
+    const struct stat status = file->Status();
+    const auto size = static_cast<uint64_t>(status.st_size);
+    // Ranges keep their file open while they wait in the queue, so small files are read here and now.
+    if (!framing_->splittable() || !S_ISREG(status.st_mode) || size <= 8 * kBlockSize) return ReadInOrder(*file);
+    const auto origin = std::make_shared<Origin>(Origin{path});
+    for (uint64_t begin = 0; begin < size && !stopped_; begin += kBlockSize) {
+      const auto read = [file, begin, size](Arena& arena) { return ReadLines(*file, begin, size, arena); };
+      WaitUnless(inlet_->Push({.origin = origin, .read = read}));
+    }
+  }
+
+  void ReadInOrder(const Descriptor& input) {
+    const std::unique_ptr<Framer> framer =
+        framing_->MakeFramer(std::make_shared<Origin>(Origin{input.name()}), *inlet_);
+    bool ended = false;
+    size_t unflushed = 0;
+    while (!ended && !stopped_) {
+      if (unflushed >= kBlockSize || !IsReadable(input, 0)) {
+        unflushed = 0;
+        WaitUnless(framer->Flush());
+        if (!IsReadable(input, -1) || stopped_) continue;
+      }
+      const std::optional<size_t> count = input.Read(buffer_);
+      ended = count == 0;
+      unflushed += count.value_or(0);
+      framer->Append({buffer_.data(), count.value_or(0)});
+    }
+    framer->End(ended);
+    WaitUnless(framer->Flush());
+  }
+
+ private:
+  void WaitUnless(bool room) {
+    if (!room && !inlet_->WaitForRoom()) stopped_ = true;
+  }
+
+  bool IsReadable(const Descriptor& input, int timeout) const {
+    std::array<pollfd, 2> watched{{{.fd = input.number(), .events = POLLIN}, {.fd = wake_.number(), .events = POLLIN}}};
+    return poll(watched.data(), watched.size(), timeout) > 0 && watched[0].revents != 0;
+  }
+
+  std::shared_ptr<const Framing> framing_;
+  Inlet* inlet_ = nullptr;
+  std::vector<char> buffer_ = std::vector<char>(kBlockSize);
+  std::atomic<bool> stopped_ = false;
+  Descriptor wake_{eventfd(0, EFD_CLOEXEC), "eventfd"};
+  std::jthread thread_;  // Last, so that it ends before the rest does.
+};
+
+class FileSource final : public Source {
+ public:
+  FileSource(std::string pattern, std::shared_ptr<const Framing> framing)
+      : pattern_(std::move(pattern)), reader_(std::move(framing)) {}
+
+  void Start(Inlet& inlet) override {
+    reader_.Start(inlet, [this, paths = ListFiles(pattern_)] {
+      for (size_t i = 0; i < paths.size() && !reader_.stopped(); ++i) reader_.ReadFile(paths[i]);
+    });
+  }
+
+  void Stop() override { reader_.Stop(); }
+
+ private:
+  std::string pattern_;
+  DescriptorReader reader_;
+};
+
+class StandardInputSource final : public Source {
+ public:
+  /// Only one source at a time may have set `taken`.
+  StandardInputSource(std::shared_ptr<std::atomic<bool>> taken, std::shared_ptr<const Framing> framing)
+      : taken_(std::move(taken)), reader_(std::move(framing)) {}
+
+  ~StandardInputSource() override {
+    if (owner_) *taken_ = false;
+  }
+
+  void Start(Inlet& inlet) override {
+    owner_ = !taken_->exchange(true);
+    if (!owner_) throw RunError("only one LOAD can read 'stdin:'; load it once and use that relation twice");
+    reader_.Start(inlet, [this] { reader_.ReadInOrder(input_); });
+  }
+
+  void Stop() override { reader_.Stop(); }
+
+ private:
+  std::shared_ptr<std::atomic<bool>> taken_;
+  bool owner_ = false;
+  Descriptor input_{fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "stdin:"};
+  DescriptorReader reader_;
+};
+
+}  // namespace
+
+Transport FileInput() {
+  return {.scheme = "file", .bind_input = [](const InputRequest& request) {
+            const std::string& path = request.location.path;
+            std::error_code unknown;  // Start reports it.
+            return InputPlan{.at_rest = !std::filesystem::is_other(path, unknown),
+                             .make_source = [path, framing = request.framing] {
+                               return std::make_unique<FileSource>(path, framing);
+                             }};
+          }};
+}
+
+Transport StandardInput() {
+  return {.scheme = "stdin",
+          .bind_input = [taken = std::make_shared<std::atomic<bool>>()](const InputRequest& request) {
+            if (request.location.ToString() != "stdin:") throw BindError("nothing may follow 'stdin:'");
+            return InputPlan{.make_source = [taken, framing = request.framing] {
+              return std::make_unique<StandardInputSource>(taken, framing);
+            }};
+          }};
+}
+
+}  // namespace trough

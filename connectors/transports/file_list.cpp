@@ -1,0 +1,62 @@
+#include "connectors/transports/file_list.h"
+
+#include <glob.h>
+
+#include <filesystem>
+#include <memory>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "engine/base/error.h"
+
+namespace trough {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool IsHidden(const fs::path& path) {
+  const std::string name = path.filename();
+  return name.starts_with('_') || name.starts_with('.');
+}
+
+void AddFiles(const fs::path& path, std::set<std::string>& files) {
+  if (!fs::is_directory(path)) {
+    files.insert(path);
+    return;
+  }
+  for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
+    if (!IsHidden(entry)) AddFiles(entry, files);
+  }
+}
+
+void AddMatches(const std::string& pattern, std::set<std::string>& files) {
+  glob_t matches{};
+  const std::unique_ptr<glob_t, decltype(&globfree)> release(&matches, globfree);
+  // A folder that cannot be listed may hold matches, which must not go missing unseen.
+  const auto is_fatal = [](const char*, int error) { return error == ENOENT || error == ENOTDIR ? 0 : 1; };
+  const int result = glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, is_fatal, &matches);
+  if (result == GLOB_NOMATCH) {
+    const bool plain = pattern.find_first_of("*?[{") == std::string::npos;
+    throw RunError(plain ? fmt::format("input '{}' does not exist", pattern)
+                         : fmt::format("no file matches '{}'", pattern));
+  }
+  if (result != 0) throw RunError(fmt::format("cannot list a folder of '{}'", pattern));
+  for (const char* match : std::span(matches.gl_pathv, matches.gl_pathc)) {
+    if (!IsHidden(match) || IsHidden(pattern)) AddFiles(match, files);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> ListFiles(const std::string& pattern) {
+  std::set<std::string> files;
+  try {
+    fs::exists(pattern) ? AddFiles(pattern, files) : AddMatches(pattern, files);
+  } catch (const fs::filesystem_error& error) {
+    throw RunError(fmt::format("cannot read '{}': {}", error.path1().string(), error.code().message()));
+  }
+  return {files.begin(), files.end()};
+}
+
+}  // namespace trough

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace trough {
+
+/// The files that a path, a glob or a folder stands for, in the order of their names. Folders are searched to any
+/// depth. As in Hadoop, a name that starts with '_' or '.' counts only if it is spelt out. Throws RunError if nothing
+/// has that name.
+std::vector<std::string> ListFiles(const std::string& pattern);
+
+}  // namespace trough

@@ -1,0 +1,143 @@
+#include "connectors/transports/file_output.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "connectors/transports/descriptor.h"
+#include "engine/base/error.h"
+
+namespace trough {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Writes encoded rows to a descriptor, and gathers small pieces into few writes.
+class DescriptorSink : public Sink {
+ public:
+  explicit DescriptorSink(std::shared_ptr<const Encoder> encoder) : encoder_(std::move(encoder)) {}
+
+  Piece Prepare(const Chunk& rows, Arena& arena) const override {
+    Piece piece;
+    encoder_->Encode(rows, arena, piece.bytes);
+    return piece;
+  }
+
+  void Write(std::vector<Piece> pieces) override {
+    for (const Piece& piece : pieces) {
+      gathered_ += piece.bytes;
+      if (gathered_.size() >= kBlockSize) Flush();
+    }
+    Flush();
+  }
+
+ protected:
+  const Encoder& encoder() const { return *encoder_; }
+  std::optional<Descriptor>& output() { return output_; }
+
+ private:
+  void Flush() {
+    output_->Write(gathered_);
+    gathered_.clear();
+  }
+
+  std::shared_ptr<const Encoder> encoder_;
+  std::optional<Descriptor> output_;
+  std::string gathered_;
+};
+
+class StandardOutputSink final : public DescriptorSink {
+ public:
+  using DescriptorSink::DescriptorSink;
+
+  void Open() override {
+    std::signal(SIGPIPE, SIG_IGN);  // A closed pipe then fails the job in good order, and does not kill it.
+    output().emplace(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "stdout:");
+  }
+
+  void EndTick(const Tick& /*tick*/) override { output()->Write(encoder().tick_end()); }
+};
+
+class FolderSink final : public DescriptorSink {
+ public:
+  FolderSink(fs::path folder, bool stream, std::shared_ptr<const Encoder> encoder)
+      : DescriptorSink(std::move(encoder)), folder_(std::move(folder)), stream_(stream) {
+    if (!folder_.has_filename()) folder_ = folder_.parent_path();
+  }
+
+  /// A failed job takes back its unfinished part, and the folder too if that is then empty, so that it can run again.
+  ~FolderSink() override {
+    if (!created_) return;
+    std::error_code ignored;
+    fs::remove(folder_ / kUnfinished, ignored);
+    fs::remove(folder_, ignored);
+  }
+
+  void Open() override {
+    std::error_code error;
+    if (folder_.has_parent_path()) fs::create_directories(folder_.parent_path(), error);
+    if (error) throw Failure("create", error);
+    created_ = fs::create_directory(folder_, error);
+    if (error && error != std::errc::file_exists) throw Failure("create", error);
+    if (!created_) {
+      throw RunError(fmt::format("output '{}' already exists; remove it or choose another name", folder_.string()));
+    }
+  }
+
+  void BeginTick(const Tick& /*tick*/) override { Create(kUnfinished); }
+
+  void EndTick(const Tick& tick) override {
+    output()->Close();
+    const std::string name = stream_ ? fmt::format("part-{:010}", tick.number) : "part-r-00000";
+    std::error_code error;
+    fs::rename(folder_ / kUnfinished, folder_ / name, error);
+    if (error) throw Failure("finish a file in", error);
+  }
+
+  void Close() override {
+    Create("_SUCCESS");
+    output()->Close();
+  }
+
+ private:
+  static constexpr std::string_view kUnfinished = ".unfinished";
+
+  void Create(std::string_view name) {
+    const std::string path = folder_ / name;
+    output().emplace(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path);
+  }
+
+  RunError Failure(std::string_view verb, std::error_code error) const {
+    return RunError{fmt::format("cannot {} '{}': {}", verb, folder_.string(), error.message())};
+  }
+
+  fs::path folder_;
+  bool stream_;
+  bool created_ = false;
+};
+
+}  // namespace
+
+Transport FileOutput() {
+  return {.scheme = "file", .bind_output = [](const OutputRequest& request) {
+            return StorePlan{.make_sink = [folder = request.location.path, stream = request.store.stream,
+                                           encoder = request.encoder] {
+              return std::make_unique<FolderSink>(folder, stream, encoder);
+            }};
+          }};
+}
+
+Transport StandardOutput() {
+  return {.scheme = "stdout", .bind_output = [](const OutputRequest& request) {
+            if (request.location.ToString() != "stdout:") throw BindError("nothing may follow 'stdout:'");
+            return StorePlan{.standard_output = true, .make_sink = [encoder = request.encoder] {
+                               return std::make_unique<StandardOutputSink>(encoder);
+                             }};
+          }};
+}
+
+}  // namespace trough

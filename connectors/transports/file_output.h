@@ -1,0 +1,14 @@
+#pragma once
+
+#include "connectors/transport.h"
+
+namespace trough {
+
+/// A new folder with a part file for each tick, and _SUCCESS once the job has ended well. A part has a hidden name
+/// until it is whole.
+Transport FileOutput();
+
+/// stdout:
+Transport StandardOutput();
+
+}  // namespace trough
