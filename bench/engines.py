@@ -1,0 +1,135 @@
+"""The engines that the benchmark times. Each run is a process of its own."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+PEERS = ["duckdb", "clickhouse"]
+
+Command = list[str | Path]
+
+
+class Failure(Exception):
+    """A run ended badly, or took too long."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    seconds: float
+    peak_bytes: int
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What is the same for every engine."""
+
+    suite: Path
+    data: Path
+    threads: int
+    limit_seconds: float
+
+
+class Engine(ABC):
+    def __init__(self, name: str, setting: Setting) -> None:
+        self.name = name
+        self.setting = setting
+
+    @abstractmethod
+    def version(self) -> str: ...
+
+    @abstractmethod
+    def command(self, job: str) -> Command:
+        """Writes the job's rows to standard output, with tabs between their fields."""
+
+    def seconds(self, whole_process: float, messages: str) -> float:
+        """The part of a run that counts."""
+        return whole_process
+
+    def rows(self, job: str) -> list[bytes]:
+        with tempfile.NamedTemporaryFile() as output:
+            self.time(job, output.name)
+            return [line for line in output.read().split(b"\n") if line]
+
+    def time(self, job: str, output: str = os.devnull) -> Sample:
+        # Linux counts the memory of a process from before its exec, so a small program has to start the engine.
+        with open(output, "wb") as rows, tempfile.NamedTemporaryFile("r") as peak:
+            watched: Command = ["time", "--quiet", "--format=%M", f"--output={peak.name}"]
+            watched += ["timeout", "--foreground", "--signal=KILL", str(self.setting.limit_seconds)]
+            start = time.perf_counter()
+            done = subprocess.run(watched + self.command(job), stdout=rows, stderr=subprocess.PIPE, check=False)
+            elapsed = time.perf_counter() - start
+            messages = done.stderr.decode(errors="replace").strip()
+            if elapsed >= self.setting.limit_seconds:
+                raise Failure(f"{self.name} took more than {self.setting.limit_seconds:g} s")
+            if done.returncode != 0:
+                raise Failure(f"{self.name} ended with status {done.returncode}: {messages[-500:]}")
+            return Sample(self.seconds(elapsed, messages), int(peak.read()) * 1024)
+
+
+class Trough(Engine):
+    """Timed as a whole process, with its start-up."""
+
+    def __init__(self, binary: Path, setting: Setting) -> None:
+        super().__init__("trough", setting)
+        self.binary = binary.resolve()
+
+    def version(self) -> str:
+        return subprocess.check_output([self.binary, "--version"], text=True).strip()
+
+    def script(self, job: str) -> Path:
+        return self.setting.suite / self.name / f"{job}.pig"
+
+    def command(self, job: str) -> Command:
+        return [
+            self.binary,
+            "run",
+            f"--threads={self.setting.threads}",
+            "-p",
+            f"data={self.setting.data}",
+            self.script(job),
+        ]
+
+    def input_bytes(self, job: str) -> int:
+        patterns = re.findall(r"'\$data/([^']+)'", self.script(job).read_text())
+        return sum(file.stat().st_size for pattern in patterns for file in self.setting.data.glob(pattern))
+
+
+class Peer(Engine):
+    """Timed by peer.py around the query alone, so neither Python's start-up nor the engine's counts."""
+
+    def __init__(self, name: str, python: Path, setting: Setting) -> None:
+        super().__init__(name, setting)
+        self.driver: Command = [python, HERE / "peer.py", name]
+
+    def version(self) -> str:
+        done = subprocess.run([*self.driver, "SELECT version()"], capture_output=True, text=True, check=True)
+        return f"{self.name} {done.stdout.strip()}"
+
+    def query(self, job: str) -> Path:
+        return self.setting.suite / self.name / f"{job}.sql"
+
+    def command(self, job: str) -> Command:
+        query = self.query(job).read_text().replace("$data", str(self.setting.data))
+        return [*self.driver, f"--threads={self.setting.threads}", "--", query]
+
+    def seconds(self, whole_process: float, messages: str) -> float:
+        return float(messages.splitlines()[-1])
+
+
+def install_peers(environment: Path) -> Path:
+    """Gives the Python of a virtual environment that has the peers."""
+    wanted, installed = HERE / "requirements.txt", environment / "requirements.txt"
+    python = environment / "bin" / "python"
+    if not installed.exists() or installed.read_text() != wanted.read_text():
+        print(f"Installing {', '.join(wanted.read_text().split())} into {environment}", file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", "--clear", environment], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "--requirement", wanted], check=True)
+        installed.write_text(wanted.read_text())
+    return python
