@@ -1,0 +1,11 @@
+find_package(CLI11 REQUIRED)
+find_package(OpenSSL REQUIRED)
+
+trough_layer(cli USES engine language connectors web)
+target_link_libraries(trough_cli PRIVATE CLI11::CLI11 OpenSSL::Crypto)
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_DEFINITIONS TROUGH_VERSION="${PROJECT_VERSION}")
+
+add_executable(trough main.cpp)
+target_link_libraries(trough PRIVATE trough_cli)
+set_target_properties(trough PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+install(TARGETS trough)

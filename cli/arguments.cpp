@@ -1,0 +1,234 @@
+#include "cli/arguments.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include "cli/streamgen/generator.h"
+#include "engine/base/error.h"
+
+namespace trough {
+namespace {
+
+using Action = ScriptCommand::Action;
+
+constexpr int64_t kMostThreads = 1024;
+constexpr int64_t kLargestNumber = 1'000'000'000'000'000;
+
+/// Pig's long options have one dash, which would read as a run of short ones.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kPigSpellings = {{
+    {"-check", "--check"},
+    {"-dryrun", "--dry-run"},
+    {"-exectype", "--exectype"},
+    {"-execute", "--execute"},
+    {"-file", "--file"},
+    {"-help", "--help"},
+    {"-param", "--param"},
+    {"-param_file", "--param-file"},
+    {"-version", "--version"},
+}};
+
+size_t UsableCpus() {
+  cpu_set_t usable;
+  return sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
+}
+
+/// Unlike CLI::Range, this refuses NaN, and a minus sign before an unsigned number.
+CLI::Validator Between(int64_t least, int64_t most) {
+  const auto check = [=](const std::string& text) {
+    char* end = nullptr;
+    const double number = std::strtod(text.c_str(), &end);
+    const bool fits = number >= static_cast<double>(least) && number <= static_cast<double>(most);
+    return fits && !text.empty() && *end == '\0' ? "" : fmt::format("must be a number from {} to {}", least, most);
+  };
+  return {check, ""};
+}
+
+void AddJobOptions(CLI::App& app, JobSettings& job) {
+  job.threads = UsableCpus();
+  app.add_option("--threads", job.threads, "Worker threads (default: one for each usable CPU)")
+      ->type_name("N")
+      ->check(Between(1, kMostThreads));
+  app.add_option("--rejects", job.rejects_path, "Keep every rejected record in this file")->type_name("FILE");
+  app.add_option("--listen", job.listen, "Bind this address wherever a script would bind loopback")->type_name("ADDR");
+}
+
+void AddStreamOptions(CLI::App& app, Pace& pace, uint64_t& seed) {
+  app.add_option("--rate", pace.rate, fmt::format("Records a second, or 0 for no limit (default: {:g})", pace.rate))
+      ->type_name("N")
+      ->check(Between(0, kLargestNumber));
+  app.add_option("--count", pace.count, "End after this many records")
+      ->type_name("N")
+      ->check(Between(0, kLargestNumber));
+  app.add_option("--duration", pace.seconds, "End after this long")
+      ->type_name("SECONDS")
+      ->check(Between(0, kLargestNumber));
+  app.add_option("--seed", seed, fmt::format("The same seed gives the same records (default: {})", seed))
+      ->type_name("N");
+}
+
+/// Pairs the command line's grammar with the command that parsing fills in.
+class Parser {
+ public:
+  Parser() {
+    app_.set_version_flag("--version", "trough " TROUGH_VERSION);
+    app_.require_subcommand(1);
+    app_.allow_extras();  // So that they get a hint of ours.
+    app_.get_formatter()->column_width(32);
+    AddRun();
+    AddScriptCommand("check", Action::kCheck, "Find a script's errors, without opening any source", "words.pig");
+    AddScriptCommand("explain", Action::kExplain, "Show how a script would be run", "words.pig");
+    AddStreamgen();
+    AddDemo();
+    app_.footer(fmt::format("Examples:\n{}\n'trough COMMAND --help' lists a command's options.", examples_));
+  }
+
+  Command Parse(std::vector<std::string> arguments) {
+    for (std::string& argument : arguments) {
+      const auto* pig = std::ranges::find(kPigSpellings, argument, [](const auto& pair) { return pair.first; });
+      if (pig != kPigSpellings.end()) argument = pig->second;
+    }
+    if (arguments.empty()) throw BindError("a command or a script is needed", "'trough --help' lists the commands");
+    if (arguments.front() == "help") {
+      arguments.erase(arguments.begin());
+      arguments.emplace_back("--help");
+    }
+    if (ImpliesRun(arguments.front())) arguments.insert(arguments.begin(), "run");
+    name_ = arguments.front();
+
+    std::ranges::reverse(arguments);  // CLI11 takes them from the back.
+    try {
+      app_.parse(arguments);
+    } catch (const CLI::CallForHelp&) {
+      return PrintCommand{app_.help()};
+    } catch (const CLI::CallForVersion& version) {
+      return PrintCommand{fmt::format("{}\n", version.what())};
+    } catch (const CLI::ParseError& error) {
+      RefuseExtras();
+      throw BindError(error.what(), HelpHint());
+    }
+    return chosen_;
+  }
+
+ private:
+  /// `finish` gives the command once its options have been parsed.
+  CLI::App& AddCommand(const std::string& name, const std::string& summary, std::string_view example,
+                       std::function<Command()> finish) {
+    const std::string line = fmt::format("  trough {} {}\n", name, example);
+    examples_ += line;
+    names_.push_back(name);
+    return *app_.add_subcommand(name, summary)
+                ->footer("Example:\n" + line)
+                ->callback([this, finish = std::move(finish)] {
+                  RefuseExtras();
+                  chosen_ = finish();
+                });
+  }
+
+  CLI::App& AddScriptCommand(const std::string& name, Action action, const std::string& summary,
+                             std::string_view example) {
+    CLI::App& app = AddCommand(name, summary, example, [this, action] {
+      if (script_.path.empty() && !script_.text) throw BindError("a script is needed: a file, or -e TEXT", HelpHint());
+      if (!script_.path.empty() && script_.text) throw BindError("give a script's file or -e, not both", HelpHint());
+      if (action != Action::kRun) script_.action = action;
+      return script_;
+    });
+    app.add_option("SCRIPT,-f,--file", script_.path, "A file of Pig Latin")->type_name("FILE");
+    app.add_option("-e,--execute", script_.text, "The script itself, in place of a file")->type_name("TEXT");
+    app.add_option("-p,--param", script_.parameters, "Give $NAME a value")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+    app.add_option("-m,--param-file", script_.parameter_files, "Read parameters from a file, one a line")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+    app.add_flag_callback("--no-optimize", [this] { script_.optimize = false; }, "Recompute each window from its rows");
+    app.add_option("-x,--exectype", "Accepted for Pig's sake")->type_name("MODE")->check(CLI::IsMember({"local"}));
+    return app;
+  }
+
+  void AddRun() {
+    CLI::App& app = AddScriptCommand("run", Action::kRun, "Run a script", "-p input=posts.jsonl words.pig");
+    AddJobOptions(app, script_.job);
+    app.add_flag_callback("-c,--check", [this] { script_.action = Action::kCheck; }, "The same as 'trough check'");
+    app.add_flag_callback(
+        "-r,--dry-run", [this] { script_.action = Action::kSubstitute; },
+        "Only print the script with its parameters filled in");
+  }
+
+  void AddStreamgen() {
+    CLI::App& app =
+        AddCommand("streamgen", "Generate a stream of test data", "tweets udp://localhost:10000 --rate 5000", [this] {
+          // Someone who asks for so many records on standard output is filling a file.
+          const bool paced = app_.get_subcommand("streamgen")->count("--rate") > 0;
+          if (!paced && streamgen_.pace.count && streamgen_.target == "stdout:") streamgen_.pace.rate = 0;
+          return streamgen_;
+        });
+    app.add_option("KIND", streamgen_.kind, fmt::format("One of: {}", fmt::join(GeneratorKinds(), ", ")))->required();
+    app.add_option("TARGET", streamgen_.target,
+                   "stdout:, HOST, udp://HOST:PORT, tcp://HOST:PORT or http://HOST:PORT/PATH")
+        ->required();
+    AddStreamOptions(app, streamgen_.pace, streamgen_.seed);
+  }
+
+  void AddDemo() {
+    CLI::App& app =
+        AddCommand("demo", "Serve live word counts over generated posts", "--port 8080", [this] { return demo_; });
+    app.add_option("--port", demo_.port, fmt::format("The first port to try (default: {})", demo_.port))
+        ->type_name("N")
+        ->check(Between(0, 65535));
+    AddStreamOptions(app, demo_.pace, demo_.seed);
+    AddJobOptions(app, demo_.job);
+  }
+
+  /// Pig has no commands: its first argument is an option or a script.
+  bool ImpliesRun(const std::string& first) const {
+    if (first.starts_with('-')) return first != "-h" && first != "--help" && first != "--version";
+    if (std::ranges::find(names_, first) != names_.end()) return false;
+    std::error_code unreadable;
+    if (first.find_first_of("./") != std::string::npos || std::filesystem::is_regular_file(first, unreadable))
+      return true;
+    throw BindError(fmt::format("there is no command or script named '{}'", WithoutValue(first)),
+                    Suggest(first, names_, "commands"));
+  }
+
+  void RefuseExtras() const {
+    std::vector<std::string> extras = app_.remaining(true);
+    std::erase(extras, "--");
+    if (extras.empty()) return;
+    const std::string extra = WithoutValue(extras.front());
+    if (!extra.starts_with('-')) throw BindError(fmt::format("'{}' is one argument too many", extra), HelpHint());
+
+    std::vector<std::string> known;
+    for (const CLI::App* command : app_.get_subcommands()) {
+      for (const CLI::Option* option : command->get_options()) {
+        for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+      }
+    }
+    throw BindError(fmt::format("'trough {}' has no option '{}'", name_, extra), Suggest(extra, known, "options"));
+  }
+
+  /// What follows the '=' of a misplaced argument may be a password.
+  static std::string WithoutValue(const std::string& argument) { return argument.substr(0, argument.find('=')); }
+
+  std::string HelpHint() const { return fmt::format("see 'trough {} --help'", name_); }
+
+  CLI::App app_{"Trough runs Pig Latin over live streams and files.", "trough"};
+  std::vector<std::string> names_;
+  std::string examples_;
+  std::string name_;  // Of the command being parsed.
+  ScriptCommand script_;
+  StreamgenCommand streamgen_;
+  DemoCommand demo_;
+  Command chosen_;
+};
+
+}  // namespace
+
+Command ParseArguments(std::vector<std::string> arguments) { return Parser().Parse(std::move(arguments)); }
+
+}  // namespace trough

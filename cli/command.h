@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cli/streamgen/pacer.h"
+
+namespace trough {
+
+/// How a job is run, whatever its script.
+struct JobSettings {
+  size_t threads = 1;
+  std::string rejects_path;
+  std::string listen;
+};
+
+/// `run`, `check` and `explain`.
+struct ScriptCommand {
+  enum class Action : uint8_t { kRun, kCheck, kExplain, kSubstitute };
+
+  Action action = Action::kRun;
+  std::string path;
+  std::optional<std::string> text;      // Given in place of a path.
+  std::vector<std::string> parameters;  // Each NAME=VALUE.
+  std::vector<std::string> parameter_files;
+  bool optimize = true;
+  JobSettings job;
+};
+
+struct StreamgenCommand {
+  std::string kind;
+  std::string target;
+  Pace pace{.rate = 1000};
+  uint64_t seed = 1;
+};
+
+struct DemoCommand {
+  uint16_t port = 50000;
+  Pace pace{.rate = 1000};
+  uint64_t seed = 1;
+  JobSettings job;
+};
+
+/// `--help` and `--version`.
+struct PrintCommand {
+  std::string text;
+};
+
+/// What a command line asks for.
+using Command = std::variant<ScriptCommand, StreamgenCommand, DemoCommand, PrintCommand>;
+
+// Each returns when its work is done or cleanly stopped. A wrong script throws ScriptError, wrong usage BindError, and
+// a failure RunError.
+void Execute(const ScriptCommand& command);
+void Execute(const StreamgenCommand& command);
+void Execute(const DemoCommand& command);
+void Execute(const PrintCommand& command);
+
+}  // namespace trough

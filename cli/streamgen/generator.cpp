@@ -1,0 +1,38 @@
+#include "cli/streamgen/generator.h"
+
+#include <array>
+
+#include <fmt/core.h>
+
+#include "cli/streamgen/tweets.h"
+#include "engine/base/error.h"
+
+namespace trough {
+namespace {
+
+struct Kind {
+  std::string_view name;
+  std::unique_ptr<Generator> (*make)(uint64_t seed);
+};
+
+constexpr std::array kKinds = {
+    Kind{"tweets", MakeTweetGenerator},
+};
+
+}  // namespace
+
+std::vector<std::string> GeneratorKinds() {
+  std::vector<std::string> names;
+  names.reserve(kKinds.size());
+  for (const Kind& kind : kKinds) names.emplace_back(kind.name);
+  return names;
+}
+
+std::unique_ptr<Generator> MakeGenerator(std::string_view kind, uint64_t seed) {
+  for (const Kind& known : kKinds) {
+    if (known.name == kind) return known.make(seed);
+  }
+  throw BindError(fmt::format("there is no kind of stream named '{}'", kind), Suggest(kind, GeneratorKinds(), "kinds"));
+}
+
+}  // namespace trough
