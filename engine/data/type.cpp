@@ -25,12 +25,18 @@ Type Type::Tuple(std::vector<Field> fields) { return {Kind::kTuple, std::move(fi
 Type Type::Bag(Type tuple, std::string tuple_name) { return {Kind::kBag, {{std::move(tuple_name), std::move(tuple)}}}; }
 Type Type::Map(Type values) { return {Kind::kMap, {{"", std::move(values)}}}; }
 
+Type Type::Json() {
+  Type type;
+  type.json_ = true;
+  return type;
+}
+
 std::span<const Field> Type::fields() const { return fields_ ? *fields_ : std::span<const Field>(); }
 
 const Type& Type::element() const { return fields_->front().type; }
 
 bool Type::SameAs(const Type& other) const {
-  return kind_ == other.kind_ && open() == other.open() &&
+  return kind_ == other.kind_ && json_ == other.json_ && open() == other.open() &&
          std::ranges::equal(fields(), other.fields(), [](auto& a, auto& b) { return a.type.SameAs(b.type); });
 }
 
@@ -55,6 +61,19 @@ std::string DescribeFields(std::span<const Field> fields) {
     text += field.type.ToString();
   }
   return text;
+}
+
+Type WithJsonValues(const Type& type) {
+  if (type.kind() == Kind::kBytearray) return Type::Json();
+  if (type.kind() == Kind::kMap) return Type::Map(WithJsonValues(type.element()));
+  if (type.kind() == Kind::kBag) {
+    const Type tuple = type.element().open() ? Type::Tuple({{"", Type::Json()}}) : WithJsonValues(type.element());
+    return Type::Bag(tuple, type.fields().front().name);
+  }
+  if (type.storage() != Kind::kTuple) return type;
+  std::vector<Field> fields(type.fields().begin(), type.fields().end());
+  for (Field& field : fields) field.type = WithJsonValues(field.type);
+  return Type::Tuple(std::move(fields));
 }
 
 std::vector<Type> ColumnTypes(const Type& schema) {

@@ -44,7 +44,12 @@ class Type {
   static Type Bag(Type tuple, std::string tuple_name = {});
   static Type Map(Type values);
 
+  /// A bytearray whose values carry their own types, as JSON's do. Operators go by those types, where for plain bytes
+  /// they take the type of the other operand.
+  static Type Json();
+
   Kind kind() const { return kind_; }
+  bool json() const { return json_; }
 
   /// A tuple whose fields are unknown, so that its width may differ from row to row. As a schema: unknown.
   bool open() const { return kind_ == Kind::kTuple && !fields_; }
@@ -68,6 +73,7 @@ class Type {
   Type(Kind kind, std::vector<Field> fields);
 
   Kind kind_;
+  bool json_ = false;
   std::shared_ptr<const std::vector<Field>> fields_;
 };
 
@@ -78,6 +84,9 @@ struct Field {
 
 /// The fields as DESCRIBE lists them: "a: int,b: chararray".
 std::string DescribeFields(std::span<const Field> fields);
+
+/// The type with Json in place of each bytearray in it.
+Type WithJsonValues(const Type& type);
 
 /// The types of the columns in a chunk of rows with this schema: one for each field, or one in all if it is open.
 std::vector<Type> ColumnTypes(const Type& schema);

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/io/catalog.h"
+#include "engine/runtime/operator.h"
+#include "engine/runtime/output.h"
+
+namespace trough {
+
+/// A LOAD, and the operators that its rows go to.
+struct Input {
+  std::string alias;
+  std::string location;
+  LoadPlan load;
+  Demand demand;
+  Operator* next = nullptr;
+};
+
+/// Parts of a job that tick together. At a tick the stages close in the order given, and then the outputs.
+struct Flow {
+  std::vector<Input> inputs;
+  std::vector<Stage*> stages;
+  std::vector<Output*> outputs;
+};
+
+/// A plan made ready to run: its operators, wired together, and the order of their work.
+struct Dataflow {
+  std::vector<Flow> static_flows;  // Each is read to its end and ticks once, before the next begins.
+  std::vector<Flow> streams;       // These then run side by side.
+  std::vector<std::shared_ptr<void>> parts;
+
+  /// Makes a part that lives as long as the dataflow.
+  template <typename Part, typename... Arguments>
+  Part& Make(Arguments&&... arguments) {
+    auto part = std::make_shared<Part>(std::forward<Arguments>(arguments)...);
+    parts.push_back(part);
+    return *part;
+  }
+};
+
+}  // namespace trough

@@ -1,0 +1,51 @@
+#include "engine/runtime/event_time.h"
+
+#include "engine/data/cast.h"
+#include "engine/text/iso_time.h"
+#include "engine/text/number.h"
+
+namespace trough {
+namespace {
+
+constexpr int64_t kMostSeconds = 100'000'000'000;
+
+Millis FromEpoch(int64_t number) {
+  const auto below = [&](int64_t bound) { return number < bound && number > -bound; };
+  if (below(kMostSeconds)) return number * 1000;
+  if (below(kMostSeconds * 1000)) return number;
+  return FloorDivide(number, below(kMostSeconds * 1'000'000) ? 1000 : 1'000'000);
+}
+
+Millis FromEpoch(double number) {
+  // Rounded to microseconds first, since 1700000000.123 lies a little below its millisecond.
+  if (std::abs(number) < kMostSeconds) return FloorDivide(std::llround(number * 1e6), 1000);
+  const std::optional<int64_t> whole = FitInteger<int64_t>(number);
+  return whole ? FromEpoch(*whole) : kNoTime;
+}
+
+Millis TimeOf(const Value& value) {
+  if (value.is_integer()) return FromEpoch(value.integer());
+  if (value.kind() == Kind::kDateTime) return value.datetime().millis;
+  if (IsNumber(value.kind())) return FromEpoch(value.real());
+  if (!value.is_text()) return kNoTime;
+  const std::string_view text = Trim(value.text());
+  if (text.size() > 4 && text[4] == '-') return ParseIsoTime(text).value_or(DateTime{kNoTime}).millis;
+  if (text.find('.') != std::string_view::npos) return FromEpoch(ParseNumber<double>(text).value_or(NAN));
+  const std::optional<int64_t> number = ParseNumber<int64_t>(text);
+  return number ? FromEpoch(*number) : kNoTime;
+}
+
+}  // namespace
+
+std::span<const Millis> EventTimes(const Column& column, Arena& arena) {
+  if (IsComplex(column.kind) || column.kind == Kind::kAddress) return arena.Filled(column.size, kNoTime);
+  const std::span<Millis> times = arena.Allocate<Millis>(column.size);
+  VisitScalar(column.kind, [&]<typename T>() {
+    for (Row row = 0; row < column.size; ++row) {
+      times[row] = column.IsNull(row) ? kNoTime : TimeOf(Value(column.cells<T>()[row]));
+    }
+  });
+  return times;
+}
+
+}  // namespace trough

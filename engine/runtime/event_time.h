@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "engine/data/column.h"
+
+namespace trough {
+
+inline constexpr Millis kNoTime = INT64_MIN;
+
+/// The instants in a column of datetimes, ISO 8601 text or epoch numbers, with kNoTime where there is none. The size of
+/// a number tells its unit: seconds below 1e11, milliseconds below 1e14, microseconds below 1e17, else nanoseconds.
+std::span<const Millis> EventTimes(const Column& column, Arena& arena);
+
+}  // namespace trough

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "engine/data/column.h"
+#include "engine/runtime/executor.h"
+
+namespace trough {
+
+/// A step that rows are pushed into. All workers share one, so it is either stateless or keeps its state in a PerBatch.
+class Operator {
+ public:
+  virtual ~Operator() = default;
+
+  /// The rows are not empty, belong to `worker.batch`, and are valid only until the call returns.
+  virtual void Push(const Chunk& rows, Worker& worker) = 0;
+
+  /// False once more rows of the static batch could change nothing, as after a LIMIT. Asked between rounds.
+  virtual bool WantsMore() const { return true; }
+};
+
+/// The part of an operator that needs whole batches: it gathers them from Pushes, and emits a relation at each tick.
+class Stage {
+ public:
+  virtual ~Stage() = default;
+
+  /// Slides the window on to `tick.batch`, all of whose rows have been pushed, and pushes its relation downstream.
+  /// Called on the job's thread while no worker runs, in order of batch. Returns whether its window holds any row.
+  /// Once every stage has said no, the batches without rows are skipped.
+  virtual bool Close(const Tick& tick, Executor& executor) = 0;
+};
+
+/// Pushes the same rows to each consumer of a relation.
+class Fanout final : public Operator {
+ public:
+  void Add(Operator& consumer) { consumers_.push_back(&consumer); }
+
+  void Push(const Chunk& rows, Worker& worker) override {
+    if (rows.size == 0) return;
+    for (Operator* consumer : consumers_) {
+      const ArenaScope scope(worker.arena);
+      consumer->Push(rows, worker);
+    }
+  }
+
+  bool WantsMore() const override { return std::ranges::any_of(consumers_, &Operator::WantsMore); }
+
+ private:
+  std::vector<Operator*> consumers_;
+};
+
+/// State for each worker and batch, so that workers gather without locks.
+template <typename State>
+class PerBatch {
+ public:
+  explicit PerBatch(size_t workers) : workers_(workers) {}
+
+  State& At(size_t worker, BatchId batch) { return workers_[worker].states[batch]; }
+  State& For(const Worker& worker) { return At(worker.index, worker.batch); }
+
+  /// Removes what the workers gathered for a batch. No worker may be running.
+  std::vector<State> Take(BatchId batch) {
+    std::vector<State> taken;
+    for (Slot& slot : workers_) {
+      if (auto node = slot.states.extract(batch)) taken.push_back(std::move(node.mapped()));
+    }
+    return taken;
+  }
+
+ private:
+  struct alignas(kCacheLine) Slot {
+    std::map<BatchId, State> states;
+  };
+
+  std::vector<Slot> workers_;
+};
+
+/// What a worker made from the rows of one task, with the task's place in the input.
+template <typename T>
+struct Sequenced {
+  uint64_t sequence;
+  T item;
+};
+
+/// The items of all workers, in the order of the input.
+template <typename T>
+std::vector<T> InInputOrder(std::vector<std::vector<Sequenced<T>>> by_worker) {
+  std::vector<Sequenced<T>*> order;
+  for (auto& items : by_worker) {
+    for (Sequenced<T>& item : items) order.push_back(&item);
+  }
+  std::ranges::stable_sort(order, {}, &Sequenced<T>::sequence);
+  std::vector<T> items;
+  items.reserve(order.size());
+  for (Sequenced<T>* item : order) items.push_back(std::move(item->item));
+  return items;
+}
+
+}  // namespace trough
