@@ -10,3 +10,5 @@ find_package(ZLIB REQUIRED)
 target_link_libraries(trough_connectors PRIVATE Boost::url OpenSSL::SSL ZLIB::ZLIB)
 target_compile_definitions(trough_connectors
   PRIVATE BOOST_ASIO_SEPARATE_COMPILATION BOOST_BEAST_SEPARATE_COMPILATION BOOST_ASIO_NO_DEPRECATED)
+set_source_files_properties(transports/http/target.cpp
+  PROPERTIES COMPILE_DEFINITIONS TROUGH_VERSION="${PROJECT_VERSION}")

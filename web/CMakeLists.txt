@@ -1,0 +1,1 @@
+trough_layer(web USES engine connectors)

@@ -146,6 +146,7 @@ std::string ServerConnection::Head(const HttpReply& reply, const Manner& manner)
 
 Task<> ServerConnection::Send(HttpReply reply, Manner manner) {
   if (!manner.keep_alive) wants_input_ = false;
+  if (reply.feed) reply.feed->Start(changed_.Waker());  // A client that has the head must miss nothing after it.
   std::string head = Head(reply, manner);
   std::string_view body;
   if (reply.body && !manner.head_only) body = *reply.body;
@@ -161,7 +162,6 @@ Task<> ServerConnection::Send(HttpReply reply, Manner manner) {
 
 Task<> ServerConnection::SendFeed(HttpFeed& feed, Manner manner) {
   stream_.SetDeadline(std::nullopt);
-  feed.Start(changed_.Waker());
   while (true) {
     HttpFeed::Part part = feed.Next();
     const bool idle = !part.bytes;

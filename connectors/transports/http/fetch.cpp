@@ -1,0 +1,191 @@
+#include "connectors/transports/http/fetch.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/buffer_body.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <fmt/format.h>
+
+#include "engine/base/error.h"
+#include "engine/text/ascii.h"
+#include "engine/text/number.h"
+
+namespace trough {
+namespace {
+
+namespace http = boost::beast::http;
+
+constexpr int kMostRedirects = 10;
+constexpr size_t kHeaderLimit = 65'000;  // Beast cannot hold a longer field.
+constexpr int64_t kLongestRetryAfterSeconds = 3600;
+
+/// The header is a number of seconds, or a date.
+Duration ParseRetryAfter(const std::string& text) {
+  int64_t seconds = ParseNumber<int64_t>(text).value_or(0);
+  std::tm date{};
+  if (strptime(text.c_str(), "%a, %d %b %Y %H:%M:%S GMT", &date) != nullptr)
+    seconds = timegm(&date) - std::time(nullptr);
+  return std::chrono::seconds(std::clamp<int64_t>(seconds, 0, kLongestRetryAfterSeconds));
+}
+
+bool IsRedirect(unsigned status) { return (status >= 301 && status <= 303) || status == 307 || status == 308; }
+
+[[noreturn]] void ThrowRefusal(unsigned status, std::string_view retry_after, bool sent_credentials) {
+  std::string message = fmt::format("the server answers {} {}", status,
+                                    std::string_view(http::obsolete_reason(http::int_to_status(status))));
+  if (status == 408 || status == 429 || status >= 500)
+    throw TransientError(message, ParseRetryAfter(std::string(retry_after)));
+  if (status == 401) {
+    message += sent_credentials ? "; check the user and password, or the token"
+                                : "; it needs a user and password in its own URL, or the option token";
+  }
+  throw RunError(message);
+}
+
+}  // namespace
+
+/// Parses what one connection receives.
+class HttpFetch::Reply {
+ public:
+  explicit Reply(ClientSession& session) : session_(session) {}
+
+  Task<> ReadHeader() {
+    do {
+      parser_.emplace();
+      parser_->header_limit(kHeaderLimit);
+      parser_->body_limit(UINT64_MAX);
+      while (!parser_->is_header_done()) co_await Advance();
+    } while (status() < 200);
+    parser_->eager(true);
+  }
+
+  unsigned status() const { return parser_->get().result_int(); }
+  std::string_view Header(std::string_view name) const { return parser_->get()[name]; }
+
+  /// Empty at the end.
+  Task<std::string_view> ReadBody() {
+    auto& room = parser_->get().body();
+    room.data = body_.data();
+    room.size = body_.size();
+    while (room.size == body_.size() && !parser_->is_done()) co_await Advance();
+    co_return std::string_view(body_.data(), body_.size() - room.size);
+  }
+
+ private:
+  /// Parses some more, and reads first if it must.
+  Task<> Advance() {
+    if (flaw_) throw TransientError("the reply is malformed: " + flaw_.message());
+    error_code error;
+    if (hungry_ || input_.size() == 0) {
+      if (input_.size() >= kBlockSize) throw TransientError("the reply has an endless chunk header");
+      const asio::mutable_buffer room = input_.prepare(kBlockSize - input_.size());
+      const size_t size = co_await session_.Read(std::span(static_cast<char*>(room.data()), room.size()));
+      input_.commit(size);
+      if (size == 0) {
+        if (!parser_->is_header_done()) throw TransientError("the server closed the connection without a reply");
+        parser_->put_eof(error);
+        if (error) throw TransientError("the server closed the connection before the reply's end");
+        co_return;
+      }
+    }
+    input_.consume(parser_->put(input_.data(), error));
+    hungry_ = error == http::error::need_more;
+    if (!error || hungry_ || error == http::error::need_buffer) co_return;
+    if (!parser_->is_header_done()) throw RunError("the server's reply is not valid HTTP: " + error.message());
+    flaw_ = error;
+  }
+
+  ClientSession& session_;
+  boost::beast::flat_buffer input_;
+  std::vector<char> body_ = std::vector<char>(kBlockSize);
+  std::optional<http::response_parser<http::buffer_body>> parser_;
+  bool hungry_ = false;  // `input_` is too little to parse.
+  error_code flaw_;      // Thrown once the body before it has been passed on.
+};
+
+/// Inflates one gzip member after another.
+class HttpFetch::Unzipper {
+ public:
+  Unzipper() {
+    constexpr int kGzipWrapper = 16;
+    if (inflateInit2(&stream_, MAX_WBITS + kGzipWrapper) != Z_OK) throw std::bad_alloc();
+  }
+  Unzipper(const Unzipper&) = delete;
+  Unzipper& operator=(const Unzipper&) = delete;
+  ~Unzipper() { inflateEnd(&stream_); }
+
+  /// The bytes must stay until Next has given nothing.
+  void Feed(std::string_view bytes) {
+    stream_.next_in = reinterpret_cast<const Bytef*>(bytes.data());
+    stream_.avail_in = static_cast<uInt>(bytes.size());
+  }
+
+  /// Empty if it needs more.
+  std::string_view Next() {
+    stream_.next_out = reinterpret_cast<Bytef*>(output_.data());
+    stream_.avail_out = static_cast<uInt>(output_.size());
+    do {
+      const int status = inflate(&stream_, Z_SYNC_FLUSH);
+      if (status == Z_STREAM_END) {
+        inflateReset(&stream_);
+      } else if (status != Z_OK && status != Z_BUF_ERROR) {
+        throw TransientError("the reply's gzip data is damaged");
+      }
+    } while (stream_.avail_in != 0 && stream_.avail_out == output_.size());
+    return {output_.data(), output_.size() - stream_.avail_out};
+  }
+
+  bool inside_member() const { return stream_.total_in != 0; }
+
+ private:
+  z_stream stream_{};
+  std::vector<char> output_ = std::vector<char>(kBlockSize);
+};
+
+HttpFetch::HttpFetch(ClientSession& session) : session_(session) {}
+
+HttpFetch::~HttpFetch() = default;
+
+Task<> HttpFetch::Open(HttpTarget target) {
+  for (int redirects = 0;; ++redirects) {
+    co_await session_.Connect(target.host(), target.port(), target.tls());
+    const std::string request = target.Request();
+    co_await session_.Write(request);
+    reply_ = std::make_unique<Reply>(session_);
+    co_await reply_->ReadHeader();
+    if (!IsRedirect(reply_->status()) || Header("Location").empty()) break;
+    if (redirects == kMostRedirects) throw RunError(fmt::format("the server redirects more than {} times", redirects));
+    target = target.Redirected(Header("Location"));
+  }
+  if (reply_->status() >= 300) ThrowRefusal(reply_->status(), Header("Retry-After"), target.has_credentials());
+
+  const std::string_view encoding = Header("Content-Encoding");
+  const bool encoded = EqualsIgnoringCase(encoding, "gzip") || EqualsIgnoringCase(encoding, "x-gzip");
+  if (!encoded && !encoding.empty() && !EqualsIgnoringCase(encoding, "identity")) {
+    throw RunError(fmt::format("the reply is encoded as '{}', though only gzip was offered", encoding));
+  }
+  if (encoded || target.path().ends_with(".gz") || Header("Content-Type").ends_with("gzip")) {
+    unzipper_ = std::make_unique<Unzipper>();
+  }
+}
+
+std::string_view HttpFetch::Header(std::string_view name) const { return reply_->Header(name); }
+
+Task<std::string_view> HttpFetch::Next() {
+  if (!unzipper_) co_return co_await reply_->ReadBody();
+  while (true) {
+    if (const std::string_view bytes = unzipper_->Next(); !bytes.empty()) co_return bytes;
+    const std::string_view zipped = co_await reply_->ReadBody();
+    if (zipped.empty()) break;
+    unzipper_->Feed(zipped);
+  }
+  if (unzipper_->inside_member()) throw TransientError("the reply ends in the middle of its gzip data");
+  co_return std::string_view();
+}
+
+}  // namespace trough

@@ -1,0 +1,115 @@
+#include "connectors/transports/http/target.h"
+
+#include <algorithm>
+
+#include <boost/url/parse.hpp>
+#include <boost/url/url.hpp>
+#include <fmt/format.h>
+#include <openssl/evp.h>
+
+#include "connectors/transports/binding.h"
+#include "engine/base/error.h"
+#include "engine/text/ascii.h"
+
+namespace trough {
+namespace {
+
+constexpr std::string_view kUserAgent = "Trough/" TROUGH_VERSION " (stream processor for Pig Latin)";
+
+std::string Base64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
+  return text;
+}
+
+/// Escapes what people and servers write in URLs, though RFC 3986 does not allow it.
+std::string Legalize(std::string_view text, std::string_view also = {}) {
+  constexpr std::string_view kIllegal = "\"<>\\^`{|}";
+  std::string legal;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool escape = IsBlank(c) || byte >= 0x7F || kIllegal.find(c) != std::string_view::npos ||
+                        also.find(c) != std::string_view::npos;
+    legal += escape ? fmt::format("%{:02X}", byte) : std::string(1, c);
+  }
+  return legal;
+}
+
+}  // namespace
+
+HttpTarget::HttpTarget(const Location& location, Options& options) : location_(location) {
+  if (location_.path.empty()) location_.path = "/";
+  const bool basic = !location.user.empty() || !location.password.empty();
+  if (basic) AddHeader("Authorization", "Basic " + Base64(location.user + ':' + location.password), "");
+  if (const auto token = options.Text("token")) {
+    if (basic) throw BindError("the URL has a user, and the options a token", "give one of the two", "token");
+    AddHeader("Authorization", "Bearer " + *token, "token");
+  }
+  for (const std::string_view line : options.List("headers").value_or(std::vector<std::string>())) {
+    const size_t colon = line.find(':');
+    const std::string_view name = line.substr(0, colon == std::string_view::npos ? 0 : colon);
+    if (name.empty() || !std::ranges::all_of(name, [](char c) { return IsWordCharacter(c) || c == '-'; })) {
+      throw BindError("each of the 'headers' needs a name, a colon and a value",
+                      R"(write them like "headers":["Accept: application/json"])", "headers");
+    }
+    AddHeader(name, Trim(line.substr(colon + 1)), "headers");
+  }
+}
+
+void HttpTarget::AddHeader(std::string_view name, std::string_view value, const std::string& option) {
+  if (std::ranges::any_of(value, [](char c) { return IsBlank(c) && c != ' '; })) {
+    throw BindError(fmt::format("option '{}' holds a line break or another control character", option), "", option);
+  }
+  for (const std::string_view reserved :
+       {"Host", "Connection", "Accept-Encoding", "Content-Length", "Transfer-Encoding"}) {
+    if (EqualsIgnoringCase(name, reserved))
+      throw BindError(fmt::format("the header {} cannot be set", reserved), "", option);
+  }
+  own_user_agent_ |= EqualsIgnoringCase(name, "User-Agent");
+  own_headers_ += fmt::format("{}: {}\r\n", name, value);
+}
+
+uint16_t HttpTarget::port() const { return location_.port.value_or(tls() ? 443 : 80); }
+
+std::string_view HttpTarget::path() const {
+  return std::string_view(location_.path).substr(0, location_.path.find('?'));
+}
+
+std::string HttpTarget::Authority() const {
+  std::string authority = JoinHostAndPort(host(), port());
+  if (!location_.port) authority.erase(authority.rfind(':'));
+  return authority;
+}
+
+std::string HttpTarget::Request() const {
+  return fmt::format("GET {} HTTP/1.1\r\nHost: {}\r\nAccept-Encoding: gzip\r\n{}{}\r\n", location_.path, Authority(),
+                     own_user_agent_ ? "" : fmt::format("User-Agent: {}\r\n", kUserAgent), own_headers_);
+}
+
+HttpTarget HttpTarget::Redirected(std::string_view reference) const {
+  const std::string base_text = fmt::format("{}://{}{}", location_.scheme, Authority(), Legalize(location_.path, "[]"));
+  const std::string reference_text = Legalize(reference);
+  const auto base = boost::urls::parse_uri(base_text);
+  const auto relative = boost::urls::parse_uri_reference(reference_text);
+  boost::urls::url url;
+  if (!base || !relative || !boost::urls::resolve(*base, *relative, url) || url.encoded_host().empty()) {
+    throw RunError("the server redirects to something that is not a URL");
+  }
+  const bool to_tls = url.scheme_id() == boost::urls::scheme::https;
+  if (!to_tls && (tls() || url.scheme_id() != boost::urls::scheme::http)) {
+    throw RunError(fmt::format("the server redirects from {} to {}, which is not followed", location_.scheme,
+                               std::string_view(url.scheme())));
+  }
+  HttpTarget next = *this;
+  next.location_ = {.scheme = to_tls ? "https" : "http", .host = url.host_address()};
+  if (!url.port().empty()) next.location_.port = url.port_number();
+  next.location_.path = (url.encoded_path().empty() ? "/" : "") + std::string(url.encoded_target());
+  if (next.tls() != tls() || !EqualsIgnoringCase(next.host(), host()) || next.port() != port()) {
+    next.own_headers_.clear();
+    next.own_user_agent_ = false;
+  }
+  return next;
+}
+
+}  // namespace trough

@@ -1,0 +1,72 @@
+#include "web/channel.h"
+
+#include <utility>
+
+namespace trough {
+namespace {
+
+// The bounds on the ticks that are kept before the latest.
+constexpr std::chrono::seconds kBacklogAge{1};
+constexpr size_t kBacklogTicks = 1024;
+constexpr size_t kBacklogWeight = size_t{16} << 20;
+
+}  // namespace
+
+Channel::Channel(const Type& schema, bool stream, std::shared_ptr<const Encoder> text_encoder)
+    : encoders_(std::make_shared<const Encoders>(std::move(text_encoder), JsonRowWriter(schema), stream)) {}
+
+void Channel::Publish(const Tick& tick, Table rows) {
+  auto snapshot = std::make_shared<Snapshot>(tick, std::move(rows), encoders_);
+  std::vector<Kept> stale;
+  const std::lock_guard lock(mutex_);
+  kept_weight_ += snapshot->weight();
+  kept_.push_back({std::move(snapshot), Time::clock::now()});
+  ++published_;
+  stale = DropStale();
+  for (Subscription* reader : readers_) {
+    if (std::exchange(reader->waiting_, false)) reader->wake_();
+  }
+}
+
+std::shared_ptr<Snapshot> Channel::Latest() {
+  const std::lock_guard lock(mutex_);
+  return kept_.empty() ? nullptr : kept_.back().snapshot;
+}
+
+std::vector<Channel::Kept> Channel::DropStale() {
+  std::vector<Kept> stale;
+  const Time oldest = Time::clock::now() - kBacklogAge;
+  // A tick ages from when the next one came.
+  while (kept_.size() > 1 && (readers_.empty() || kept_[1].published < oldest || kept_.size() > kBacklogTicks ||
+                              kept_weight_ - kept_.back().snapshot->weight() > kBacklogWeight)) {
+    kept_weight_ -= kept_.front().snapshot->weight();
+    stale.push_back(std::move(kept_.front()));
+    kept_.pop_front();
+  }
+  return stale;
+}
+
+Channel::Subscription::Subscription(std::shared_ptr<Channel> channel, std::function<void()> wake)
+    : channel_(std::move(channel)), wake_(std::move(wake)) {
+  const std::lock_guard lock(channel_->mutex_);
+  next_ = channel_->kept_.empty() ? 0 : channel_->published_ - 1;
+  entry_ = channel_->readers_.insert(channel_->readers_.end(), this);
+}
+
+Channel::Subscription::~Subscription() {
+  const std::lock_guard lock(channel_->mutex_);
+  channel_->readers_.erase(entry_);
+}
+
+std::shared_ptr<Snapshot> Channel::Subscription::Next() {
+  std::vector<Kept> stale;
+  const std::lock_guard lock(channel_->mutex_);
+  stale = channel_->DropStale();
+  waiting_ = next_ == channel_->published_;
+  if (waiting_) return nullptr;
+  const uint64_t first_kept = channel_->published_ - channel_->kept_.size();
+  if (next_ < first_kept) next_ = channel_->published_ - 1;
+  return channel_->kept_[next_++ - first_kept].snapshot;
+}
+
+}  // namespace trough
