@@ -61,14 +61,13 @@ Binding ChooseBinding(const Location& location, const NetworkSettings& settings)
   if (!location.user.empty() || !location.password.empty()) {
     throw BindError("a listener does not check a user or password", "take them out of the location");
   }
-  const uint16_t port = RequirePort(location);
-  if (IsLiteralAddress(location.host)) return {location.host, port};
-  if (settings.listen.empty() || settings.listen == "localhost") return {"127.0.0.1", port};
+  Binding binding{IsLiteralAddress(location.host) ? location.host : "127.0.0.1", RequirePort(location)};
+  if (!binding.loopback() || settings.listen.empty() || settings.listen == "localhost") return binding;
   if (!IsLiteralAddress(settings.listen)) {
     throw BindError(fmt::format("--listen needs an IP address, not '{}'", settings.listen),
                     "--listen 0.0.0.0 listens on every interface");
   }
-  return {settings.listen, port};
+  return {settings.listen, binding.port};
 }
 
 uint16_t RequirePort(const Location& location) {

@@ -46,8 +46,8 @@ struct Binding {
   std::string Url(std::string_view scheme) const;
 };
 
-/// The one rule for all listeners: a literal address binds itself, and any name binds loopback, or the address of
-/// --listen. No name is looked up. Throws BindError if the location has no port.
+/// The one rule for all listeners: a literal address binds itself, and any name binds loopback; --listen takes the
+/// place of loopback. No name is looked up. Throws BindError if the location has no port.
 Binding ChooseBinding(const Location& location, const NetworkSettings& settings);
 
 /// The location's port. Throws BindError if it has none.

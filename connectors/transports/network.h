@@ -12,7 +12,7 @@ class ConnectorRegistry;
 class IoThread;
 
 struct NetworkSettings {
-  std::string listen;  // The address that a listener binds if its host is a name. Empty means loopback.
+  std::string listen;  // If set, the address that listeners bind in place of loopback.
   std::string token;   // What HTTP beyond loopback asks for. If it is empty, one is made.
 };
 

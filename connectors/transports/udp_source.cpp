@@ -4,7 +4,6 @@
 #include <netdb.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -14,6 +13,7 @@
 #include <fmt/format.h>
 
 #include "connectors/transports/binding.h"
+#include "connectors/transports/descriptor.h"
 #include "engine/base/error.h"
 #include "engine/base/log.h"
 
@@ -28,34 +28,30 @@ constexpr std::chrono::microseconds kNap{500};
 
 class UdpSocket {
  public:
-  /// Throws std::system_error.
-  UdpSocket(const std::string& address, uint16_t port) {
+  /// Throws RunError.
+  explicit UdpSocket(const Binding& binding)
+      : descriptor_(
+            socket(binding.address.find(':') == std::string::npos ? AF_INET : AF_INET6, SOCK_DGRAM | SOCK_CLOEXEC, 0),
+            binding.Url("udp")) {
+    // The first is held to net.core.rmem_max; the second is not, but needs CAP_NET_ADMIN.
+    setsockopt(descriptor(), SOL_SOCKET, SO_RCVBUF, &kWantedBuffer, sizeof(kWantedBuffer));
+    setsockopt(descriptor(), SOL_SOCKET, SO_RCVBUFFORCE, &kWantedBuffer, sizeof(kWantedBuffer));
     const addrinfo hints{.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = SOCK_DGRAM};
     addrinfo* found = nullptr;
-    if (getaddrinfo(address.c_str(), std::to_string(port).c_str(), &hints, &found) != 0) {
-      throw std::system_error(EADDRNOTAVAIL, std::generic_category());
-    }
+    const int status = getaddrinfo(binding.address.c_str(), std::to_string(binding.port).c_str(), &hints, &found);
     const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
-    descriptor_ = socket(found->ai_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    // The first is held to net.core.rmem_max; the second is not, but needs CAP_NET_ADMIN.
-    setsockopt(descriptor_, SOL_SOCKET, SO_RCVBUF, &kWantedBuffer, sizeof(kWantedBuffer));
-    setsockopt(descriptor_, SOL_SOCKET, SO_RCVBUFFORCE, &kWantedBuffer, sizeof(kWantedBuffer));
-    if (descriptor_ < 0 || bind(descriptor_, found->ai_addr, found->ai_addrlen) != 0) {
-      const int error = errno;
-      close(descriptor_);
-      throw std::system_error(error, std::generic_category());
+    if (status != 0 || bind(descriptor(), found->ai_addr, found->ai_addrlen) != 0) {
+      const std::string reason = status != 0 ? gai_strerror(status) : std::generic_category().message(errno);
+      throw RunError(fmt::format("cannot listen on {}: {}", descriptor_.name(), reason));
     }
   }
-  UdpSocket(const UdpSocket&) = delete;
-  UdpSocket& operator=(const UdpSocket&) = delete;
-  ~UdpSocket() { close(descriptor_); }
 
-  int descriptor() const { return descriptor_; }
+  int descriptor() const { return descriptor_.number(); }
 
   uint16_t Port() const {
     sockaddr_in6 address{};  // An IPv4 address has its port at the same place.
     socklen_t size = sizeof(address);
-    getsockname(descriptor_, reinterpret_cast<sockaddr*>(&address), &size);
+    getsockname(descriptor(), reinterpret_cast<sockaddr*>(&address), &size);
     return ntohs(address.sin6_port);
   }
 
@@ -63,17 +59,17 @@ class UdpSocket {
   uint64_t Drops() const { return Figure(SK_MEMINFO_DROPS); }
 
   /// Wakes a thread that polls the socket, now and from now on. What has been received can still be read.
-  void Interrupt() const { shutdown(descriptor_, SHUT_RD); }
+  void Interrupt() const { shutdown(descriptor(), SHUT_RD); }
 
  private:
   uint32_t Figure(size_t index) const {
     std::array<uint32_t, SK_MEMINFO_VARS> figures{};
     socklen_t size = sizeof(figures);
-    getsockopt(descriptor_, SOL_SOCKET, SO_MEMINFO, figures.data(), &size);
+    getsockopt(descriptor(), SOL_SOCKET, SO_MEMINFO, figures.data(), &size);
     return figures[index];
   }
 
-  int descriptor_ = -1;
+  Descriptor descriptor_;
 };
 
 /// The room for one recvmmsg call. Only the pages that datagrams fill are ever touched.
@@ -114,15 +110,11 @@ class UdpSource final : public Source {
       : binding_(std::move(binding)), both_loopbacks_(both_loopbacks), framing_(std::move(framing)) {}
 
   void Start(Inlet& inlet) override {
-    try {
-      sockets_.push_back(std::make_unique<UdpSocket>(binding_.address, binding_.port));
-    } catch (const std::system_error& error) {
-      throw RunError(fmt::format("cannot listen on {}: {}", binding_.Url("udp"), error.what()));
-    }
+    sockets_.push_back(std::make_unique<UdpSocket>(binding_));
     binding_.port = sockets_.front()->Port();
     try {
-      if (both_loopbacks_) sockets_.push_back(std::make_unique<UdpSocket>("::1", binding_.port));
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): a machine need not have IPv6.
+      if (both_loopbacks_) sockets_.push_back(std::make_unique<UdpSocket>(Binding{"::1", binding_.port}));
+    } catch (const RunError&) {  // NOLINT(bugprone-empty-catch): a machine need not have IPv6.
     }
     buffer_size_ = sockets_.front()->BufferSize();
     inlet.Report("socket buffer bytes", buffer_size_);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include <boost/asio/use_awaitable.hpp>
 #include <boost/beast/http/empty_body.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <fmt/format.h>
@@ -85,10 +86,12 @@ Task<> ServerConnection::Listen(std::shared_ptr<ServerConnection> /*self*/) {
       if (input_.size() > kPipelineLimit) wants_input_ = false;
       changed_.Raise();
     }
-  } catch (const system_error&) {
-    lost_ = true;
+    input_ended_ = true;
+    changed_.Raise();
+    co_await stream_.socket().async_wait(Socket::wait_error, asio::use_awaitable);
+  } catch (const system_error&) {  // NOLINT(bugprone-empty-catch): lost either way.
   }
-  input_ended_ = true;
+  lost_ = input_ended_ = true;
   changed_.Raise();
 }
 
