@@ -4,6 +4,7 @@
 #include <emmintrin.h>
 #endif
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -34,13 +35,13 @@ inline uint32_t MaskOf(decltype(ByteVector{} == 0) matches) {
 #endif
 }
 
-/// The first byte that is no digit, or `end`.
-inline const char* SkipDigits(const char* next, const char* end) {
-  for (; next < end; next += sizeof(ByteVector)) {
-    const uint32_t others = MaskOf(LoadBytes(next) - '0' > 9);
-    if (others != 0) return std::min(next + std::countr_zero(others), end);
+/// The first byte from `next` on for which the comparison `matches(vector)` holds. There must be one.
+template <typename Matches>
+[[gnu::always_inline]] inline const char* FindByte(const char* next, Matches matches) {
+  for (;; next += sizeof(ByteVector)) {
+    const uint32_t found = MaskOf(matches(LoadBytes(next)));
+    if (found != 0) return next + static_cast<uint32_t>(std::countr_zero(found));
   }
-  return end;
 }
 
 /// Cuts a text at each occurrence of one byte.

@@ -6,12 +6,12 @@
 
 #include "connectors/formats/json_reader.h"
 #include "connectors/formats/json_scalars.h"
-#include "connectors/formats/json_tokens.h"
 #include "connectors/formats/line_framer.h"
 #include "connectors/formats/record_walk.h"
 #include "engine/base/error.h"
 #include "engine/data/cast.h"
 #include "engine/text/ascii.h"
+#include "engine/text/pig_text.h"
 
 namespace trough {
 namespace {
@@ -65,61 +65,92 @@ bool IsFragment(std::string_view line) {
          (line.front() == '"' && line.find("\":") != kNowhere) || (line.front() == '{' && line.ends_with("}]"));
 }
 
-/// Tokenizes a whole block in one pass, which is fastest. A line that fails that way, and each line of a block that
-/// cannot be tokenized, is then read by itself, so that no record harms another.
+/// A key, and its place in the map that holds it if that is not built whole.
+struct Step {
+  std::string key;
+  size_t index;
+
+  /// Null if `map` is none, or lacks the key.
+  const Value* From(const Value* map) const {
+    if (map == nullptr || map->kind() != Kind::kMap) return nullptr;
+    const std::span<const Value> entries = map->items();
+    if (index != JsonSelection::kUnselected) return &entries[2 * index + 1];
+    for (size_t i = 0; i < entries.size(); i += 2) {
+      if (entries[i].text() == key) return &entries[i + 1];
+    }
+    return nullptr;
+  }
+};
+
+std::vector<Step> StepsOf(const Path& path, const JsonSelection& root) {
+  std::vector<Step> steps;
+  const JsonSelection* selection = &root;
+  for (const std::string& key : path) {
+    steps.push_back({key, selection->whole() ? JsonSelection::kUnselected : selection->Find(key)});
+    if (!selection->whole()) selection = &selection->part(steps.back().index);
+  }
+  return steps;
+}
+
+/// The record with a line's end after it: where it lies, if it has one among the block's `bytes`.
+std::string_view Terminated(std::string_view record, std::string_view bytes, Arena& arena) {
+  if (record.end() != bytes.end() && (*record.end() == '\n' || *record.end() == '\r')) return record;
+  const std::span<char> copy = arena.Allocate<char>(record.size() + 1);
+  *std::ranges::copy(record, copy.begin()).out = '\n';
+  return {copy.data(), record.size()};
+}
+
+/// The item at one place in each map, on its way to being cast to `kind`. Strings that are wanted as such are not
+/// boxed.
+Column Gather(std::span<const Value> maps, size_t place, Kind kind, Arena& arena) {
+  if (kind == Kind::kChararray) {
+    ColumnWriter<std::string_view> texts(maps.size(), arena);
+    for (size_t row = 0; row < maps.size(); ++row) {
+      const Value& value = maps[row].items()[place];
+      value.null() ? texts.SetNull(row) : texts.Set(row, value.is_text() ? value.text() : TextOf(value, arena));
+    }
+    return texts.Finish();
+  }
+  ColumnWriter<Value> values(maps.size(), arena);
+  for (size_t row = 0; row < maps.size(); ++row) values.Set(row, maps[row].items()[place]);
+  return values.Finish();
+}
+
 class JsonDecoder final : public Decoder {
  public:
   JsonDecoder(JsonFormat format, const Demand& demand)
-      : format_(std::move(format)), demand_(demand), selection_(DemandOfObject(format_, demand)) {}
+      : format_(std::move(format)), demand_(demand), selection_(DemandOfObject(format_, demand)) {
+    for (const Path& path : format_.time_paths) time_steps_.push_back(StepsOf(path, selection_));
+  }
 
   Decoded Decode(const Block& block, std::string_view bytes, Scratch& scratch) override {
     Arena& arena = scratch.arena;
     RecordWalk walk(block, bytes, arena);
     const std::span<Value> maps = arena.Allocate<Value>(walk.capacity());
-    JsonReader::Token token = block.frame_ends.empty() ? block_tokenizer_.Tokenize(bytes) : nullptr;
-    size_t backslash = bytes.find('\\');
+    const bool all_utf8 = block.frame_ends.empty() && IsUtf8(bytes);
     walk.ForEach([&](std::string_view line, Row row) {
-      if (token == nullptr) return ReadAlone(line, arena, maps[row], walk);
-      const auto begin = static_cast<size_t>(line.data() - bytes.data());
-      const auto end = static_cast<uint32_t>(begin + line.size());
-      while (*token < begin) ++token;
-      if (backslash < begin) backslash = bytes.find('\\', begin);
-      const bool escapes = backslash < end;
-      if (!escapes || FindBadEscape(bytes.substr(backslash, end - backslash)) == kNowhere) {
-        if (const auto* next = reader_.Read({bytes.data(), token, end, escapes}, selection_, arena, maps[row])) {
-          token = next;
-          return true;
-        }
+      if (!all_utf8 && !IsUtf8(line)) {
+        walk.Refuse(kInvalid, "the text is not UTF-8");
+        return false;
       }
-      return ReadAlone(line, arena, maps[row], walk);
+      const std::string_view record =
+          Terminated(SkipByteOrderMark(line), bytes, arena);  // Joined files have many marks.
+      if (reader_.Read(record, selection_, arena, maps[row])) return true;
+      if (!Trim(record).empty()) walk.Refuse(kInvalid, Diagnose(record));
+      return false;
     });
     const std::span<const Value> rows = maps.first(walk.rows());
     return std::move(walk).Finish(Columns(rows, scratch), Times(rows, arena));
   }
 
  private:
-  bool ReadAlone(std::string_view line, Arena& arena, Value& map, RecordWalk& walk) {
-    const std::string_view text = Trim(SkipByteOrderMark(line));  // Files that were joined have marks in their middle.
-    if (text.empty()) return false;
-    const auto place = [&](size_t offset) { return static_cast<size_t>(text.data() - line.data()) + offset + 1; };
-    const JsonReader::Token first = line_tokenizer_.Tokenize(text);
-    std::string detail;
-    if (first == nullptr) {
-      detail = line_tokenizer_.failure();
-    } else if (const size_t bad = FindBadEscape(text); bad != kNowhere) {
-      detail = fmt::format("an unknown escape at byte {}", place(bad));
-    } else {
-      const JsonReader::Input input{text.data(), first, static_cast<uint32_t>(text.size()),
-                                    text.find('\\') != kNowhere};
-      if (reader_.Read(input, selection_, arena, map) != nullptr) return true;
-      detail = fmt::format("{} at byte {}", reader_.failure(), place(reader_.failure_offset()));
-      if (IsFragment(text)) {
-        detail +=
-            "; if the input is pretty-printed or one JSON array, make it one object a line with jq -c . or jq -c '.[]'";
-      }
-    }
-    walk.Refuse("invalid JSON", std::move(detail));
-    return false;
+  static constexpr std::string_view kInvalid = "invalid JSON";
+
+  std::string Diagnose(std::string_view record) const {
+    constexpr std::string_view kAdvice =
+        "; if the input is pretty-printed or one JSON array, make it one object a line with jq -c . or jq -c '.[]'";
+    return fmt::format("{} at byte {}{}", reader_.failure(), reader_.failure_place() - record.data() + 1,
+                       IsFragment(Trim(record)) ? kAdvice : "");
   }
 
   std::span<const Column> Columns(std::span<const Value> maps, Scratch& scratch) const {
@@ -129,9 +160,7 @@ class JsonDecoder final : public Decoder {
     for (size_t i = 0; i < fields.size(); ++i) {
       if (!demand_.Field(i).read()) continue;
       const size_t place = 2 * selection_.Find(fields[i].name) + 1;
-      ColumnWriter<Value> values(maps.size(), scratch.arena);
-      for (size_t row = 0; row < maps.size(); ++row) values.Set(row, maps[row].items()[place]);
-      columns[i] = Cast(values.Finish(), fields[i].type, scratch);
+      columns[i] = Cast(Gather(maps, place, fields[i].type.kind(), scratch.arena), fields[i].type, scratch);
     }
     return columns;
   }
@@ -143,20 +172,20 @@ class JsonDecoder final : public Decoder {
     return times.Finish();
   }
 
-  Value TimeOf(const Value& map) const {
-    for (const Path& path : format_.time_paths) {
-      Value value = map;
-      for (const std::string& key : path) value = value.kind() == Kind::kMap ? value.Find(key) : Value();
-      if (!value.null()) return value;
+  const Value& TimeOf(const Value& map) const {
+    static const Value kNull;
+    for (const std::vector<Step>& steps : time_steps_) {
+      const Value* value = &map;
+      for (const Step& step : steps) value = step.From(value);
+      if (value != nullptr && !value->null()) return *value;
     }
-    return {};
+    return kNull;
   }
 
   JsonFormat format_;
   Demand demand_;
   JsonSelection selection_;
-  JsonTokenizer block_tokenizer_;
-  JsonTokenizer line_tokenizer_;
+  std::vector<std::vector<Step>> time_steps_;
   JsonReader reader_;
 };
 

@@ -3,140 +3,209 @@
 #include <algorithm>
 
 #include "connectors/formats/json_scalars.h"
-#include "engine/text/ascii.h"
 
 namespace trough {
 namespace {
 
-using Token = JsonReader::Token;
+const JsonSelection kEverything(Demand::Whole());
+const JsonSelection kNothing(Demand::Shape());
 
-const JsonSelection& Everything() {
-  static const JsonSelection kEverything(Demand::Whole());
-  return kEverything;
-}
-
-constexpr bool IsSpace(char c) { return IsBlank(c) && (c == ' ' || c == '\t' || c == '\r' || c == '\n'); }
+constexpr bool IsSpace(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 
 }  // namespace
 
 // An object whose fields are read is about to be cast to a tuple, by names that the demand does not have.
 JsonSelection::JsonSelection(const Demand& demand) : whole_(demand.whole() || !demand.fields().empty()) {
   for (const Demand::Key& key : demand.keys()) {
-    sizes_ |= uint64_t{1} << (key.name.size() % 64);
     keys_.push_back(key.name);
     parts_.emplace_back(key.part);
   }
 }
 
-std::span<Value> JsonSelection::NewEntries(Arena& arena) const {
+size_t JsonSelection::Find(std::string_view key) const {
+  const auto found = std::ranges::find(keys_, key);
+  return found == keys_.end() ? kUnselected : static_cast<size_t>(found - keys_.begin());
+}
+
+inline std::span<Value> JsonSelection::NewEntries(Arena& arena) const {
   const std::span<Value> entries = arena.Allocate<Value>(2 * keys_.size());
-  for (size_t i = 0; i < keys_.size(); ++i) {
-    entries[2 * i] = Value(std::string_view(keys_[i]));
-    entries[2 * i + 1] = {};
+  Value* entry = entries.data();
+  for (const std::string_view key : keys_) {
+    *entry++ = Value(key);
+    *entry++ = {};
   }
   return entries;
 }
 
-[[gnu::cold]] Token JsonReader::Fail(Token token, std::string_view why) {
-  failure_ = *token < input_.end ? why : "the record ends before its brackets are closed";
-  failure_offset_ = std::min(*token, input_.end);
+// Nothing but SkipSpaces looks for the end of the record: every other scan stops at the CR or LF that stands there.
+
+[[gnu::cold]] const char* JsonReader::Fail(const char* place, std::string_view why) {
+  failure_ = place < end_ ? why : "the record ends before its quotes and brackets are closed";
+  failure_place_ = place;
   return nullptr;
 }
 
-/// A token reaches to the next one, less the spaces between them.
-inline std::string_view JsonReader::TextOf(Token token) const {
-  const char* end = input_.text + std::min(token[1], input_.end);
-  while (IsSpace(end[-1])) --end;
-  return {input_.text + *token, end};
+inline const char* JsonReader::SkipSpaces(const char* next) const {
+  while (IsBlank(*next) && IsSpace(*next) && next < end_) ++next;
+  return next;
 }
 
-inline std::string_view JsonReader::StringOf(Token token) const {
-  const std::string_view quoted = TextOf(token);
-  const std::string_view text(quoted.data() + 1, quoted.size() - 2);
-  return input_.escapes ? UnescapeJson(text, *arena_) : text;
+/// The end of a string whose plain start has been scanned up to `stop`.
+const char* JsonReader::FinishString(const char* stop) {
+  while (*stop == '\\') {
+    const char* next = ScanJsonEscape(stop);
+    if (next == nullptr) return Fail(stop, "an unknown escape");
+    stop = ScanJsonText(next);
+  }
+  return *stop == '"' ? stop + 1 : Fail(stop, "a control character that is not escaped");
 }
 
-/// Calls `item(token)` for each item between an opening bracket and `close`.
+[[gnu::always_inline]] inline const char* JsonReader::BuildString(const char* next, std::string_view& text) {
+  const char* stop = ScanJsonText(++next);
+  if (*stop == '"') {
+    text = {next, stop};
+    return stop + 1;
+  }
+  const char* end = FinishString(stop);
+  if (end != nullptr) text = UnescapeJson({next, end - 1}, *arena_);
+  return end;
+}
+
+inline const char* JsonReader::ReadKey(const char* next, std::string_view& key) {
+  next = SkipSpaces(next);
+  if (*next != '"') return Fail(next, "a key in double quotes is expected");
+  next = BuildString(next, key);
+  if (next == nullptr) return nullptr;
+  next = SkipSpaces(next);
+  return *next == ':' ? SkipSpaces(next + 1) : Fail(next, "a colon is expected");
+}
+
+const char* JsonReader::LearnKey(const char* next, const JsonSelection& selection, size_t& index) {
+  std::string_view key;
+  const char* value = ReadKey(next, key);
+  if (value == nullptr) return nullptr;
+  index = selection.Find(key);
+  const auto size = static_cast<size_t>(value - next);
+  if (size > sizeof KnownKey::bytes || std::any_of(next, value, [](char c) { return c == '\r' || c == '\n'; }))
+    return value;
+  const size_t hash = std::hash<std::string_view>()(key) + reinterpret_cast<uintptr_t>(&selection) / sizeof selection;
+  KnownKey& known = known_keys_[hash % known_keys_.size()];
+  std::copy_n(next, known.bytes.size(), known.bytes.begin());
+  known.mask = static_cast<uint32_t>((uint64_t{1} << size) - 1);
+  known.size = static_cast<uint32_t>(size);
+  known.selection = &selection;
+  known.index = index;
+  last_key_->next = &known;
+  last_key_ = &known;
+  return value;
+}
+
+[[gnu::always_inline]] inline const char* JsonReader::FindKey(const char* next, const JsonSelection& selection,
+                                                              size_t& index) {
+  KnownKey& guess = *last_key_->next;
+  const auto equal = [&](size_t offset) {
+    return MaskOf(LoadBytes(next + offset) == LoadBytes(&guess.bytes[offset])) << offset;
+  };
+  if (guess.selection != &selection || (~(equal(0) | equal(sizeof(ByteVector))) & guess.mask) != 0) [[unlikely]] {
+    return LearnKey(next, selection, index);
+  }
+  last_key_ = &guess;
+  index = guess.index;
+  return next + guess.size;
+}
+
+/// Calls `item(next)` for each item between an opening bracket and `close`.
 template <typename Item>
-[[gnu::always_inline]] inline Token JsonReader::WalkItems(Token token, char close, int depth, Item item) {
-  if (depth >= kJsonNestingLimit) return Fail(token, "the nesting is too deep");
-  if (Peek(++token) == close) return token + 1;
-  while ((token = item(token)) != nullptr) {
-    const char next = Peek(token);
-    if (next != ',') return next == close ? token + 1 : Fail(token, "a comma or the closing bracket is expected");
-    ++token;
+[[gnu::always_inline]] inline const char* JsonReader::WalkItems(const char* next, char close, int depth, Item item) {
+  if (depth >= kJsonNestingLimit) return Fail(next, "the nesting is too deep");
+  next = SkipSpaces(next + 1);
+  if (*next == close) return next + 1;
+  while ((next = item(next)) != nullptr) {
+    if (*next != ',') {
+      next = SkipSpaces(next);
+      if (*next != ',') return *next == close ? next + 1 : Fail(next, "a comma or the closing bracket is expected");
+    }
+    ++next;
   }
   return nullptr;
 }
 
-/// Calls `member(key, value)` with the first tokens of each.
-template <typename Member>
-[[gnu::always_inline]] inline Token JsonReader::WalkObject(Token token, int depth, Member member) {
-  return WalkItems(token, '}', depth, [&](Token key) {
-    if (Peek(key) != '"') return Fail(key, "a key in double quotes is expected");
-    if (Peek(key + 1) != ':') return Fail(key + 1, "a colon is expected");
-    return member(key, key + 2);
+inline const char* JsonReader::SkipLiteral(const char* next) {
+  const std::string_view text(next, kPadding);
+  if (text.starts_with("null") || text.starts_with("true")) return next + 4;
+  return text.starts_with("false") ? next + 5 : Fail(next, "a value is expected");
+}
+
+[[gnu::always_inline]] inline const char* JsonReader::Skip(const char* next, int depth) {
+  next = SkipSpaces(next);
+  if (*next == '"') {
+    const char* stop = ScanJsonText(next + 1);
+    return *stop == '"' ? stop + 1 : FinishString(stop);
+  }
+  if (IsDigit(*next) || *next == '-') {
+    const char* end = ScanJsonNumber(next);
+    return end != nullptr ? end : Fail(next, "a malformed number");
+  }
+  return *next == '{' || *next == '[' ? SkipContainer(next, depth) : SkipLiteral(next);
+}
+
+const char* JsonReader::SkipContainer(const char* next, int depth) {
+  if (*next == '[') return WalkItems(next, ']', depth, [&](const char* item) { return Skip(item, depth + 1); });
+  return WalkItems(next, '}', depth, [&](const char* member) {
+    size_t index = 0;
+    const char* value = FindKey(member, kNothing, index);
+    return value == nullptr ? nullptr : Skip(value, depth + 1);
   });
 }
 
-[[gnu::always_inline]] inline Token JsonReader::Skip(Token token, int depth) {
-  const char first = Peek(token);
-  if (first == '"') return token + 1;
-  if (first == '{' || first == '[') return SkipContainer(token, depth);
-  if (first != '\0') {
-    const std::string_view text = TextOf(token);
-    if (first <= '9' ? IsJsonNumber(text) : text == "null" || text == "true" || text == "false") return token + 1;
-  }
-  return Fail(token, "a value is expected");
-}
-
-Token JsonReader::SkipContainer(Token token, int depth) {
-  if (Peek(token) == '[') return WalkItems(token, ']', depth, [&](Token item) { return Skip(item, depth + 1); });
-  return WalkObject(token, depth, [&](Token, Token value) { return Skip(value, depth + 1); });
-}
-
-inline Token JsonReader::Build(Token token, const JsonSelection& selection, int depth, Value& value) {
-  const char first = Peek(token);
+[[gnu::always_inline]] inline const char* JsonReader::Build(const char* next, const JsonSelection& selection, int depth,
+                                                            Value& value) {
+  next = SkipSpaces(next);
+  const char first = *next;
   if (first == '"') {
-    value = Value(StringOf(token));
-    return token + 1;
+    std::string_view text;
+    next = BuildString(next, text);
+    value = Value(text);
+    return next;
   }
-  if (first == '{' && !selection.whole()) return BuildSelected(token, selection, depth, value);
-  if (first == '{' || first == '[') return BuildContainer(token, depth, value);
-  if (Skip(token, depth) == nullptr) return nullptr;
-  if (first == 'n') {
+  if (first == '{' && !selection.whole()) return BuildSelected(next, selection, depth, value);
+  if (first == '{' || first == '[') return BuildContainer(next, depth, value);
+  const char* end = Skip(next, depth);
+  if (end == nullptr || first == 'n') {
     value = {};
   } else {
-    value = first == 't' || first == 'f' ? Value(first == 't') : ParseJsonNumber(TextOf(token));
+    value = first == 't' || first == 'f' ? Value(first == 't') : ParseJsonNumber({next, end});
   }
-  return token + 1;
+  return end;
 }
 
-Token JsonReader::BuildSelected(Token token, const JsonSelection& selection, int depth, Value& map) {
+const char* JsonReader::BuildSelected(const char* next, const JsonSelection& selection, int depth, Value& map) {
   const std::span<Value> entries = selection.NewEntries(*arena_);
   map = Value::Map(entries);
-  return WalkObject(token, depth, [&](Token key, Token value) {
-    const size_t index = selection.Find(StringOf(key));
+  return WalkItems(next, '}', depth, [&](const char* member) -> const char* {
+    size_t index = 0;
+    const char* value = FindKey(member, selection, index);
+    if (value == nullptr) return nullptr;
     if (index == JsonSelection::kUnselected) return Skip(value, depth + 1);
     return Build(value, selection.part(index), depth + 1, entries[2 * index + 1]);
   });
 }
 
-Token JsonReader::BuildContainer(Token token, int depth, Value& value) {
-  const JsonSelection& everything = Everything();
-  const auto build_item = [&](Token first) {
-    Value item;
-    const Token next = Build(first, everything, depth + 1, item);
-    items_.push_back(item);
-    return next;
-  };
-  const auto build_member = [&](Token key, Token first) {
-    items_.emplace_back(StringOf(key));
-    return build_item(first);
-  };
+const char* JsonReader::BuildContainer(const char* next, int depth, Value& value) {
   const size_t outer = items_.size();
-  const bool object = Peek(token) == '{';
-  token = object ? WalkObject(token, depth, build_member) : WalkItems(token, ']', depth, build_item);
+  const bool object = *next == '{';
+  next = WalkItems(next, object ? '}' : ']', depth, [&](const char* start) {
+    if (object) {
+      std::string_view key;
+      start = ReadKey(start, key);
+      if (start == nullptr) return start;
+      items_.emplace_back(key);
+    }
+    Value item;
+    const char* end = Build(start, kEverything, depth + 1, item);
+    items_.push_back(item);
+    return end;
+  });
   const std::span<Value> items = arena_->CopyOf<Value>(std::span(items_).subspan(outer));
   items_.resize(outer);
   if (object) {
@@ -146,23 +215,27 @@ Token JsonReader::BuildContainer(Token token, int depth, Value& value) {
     for (size_t i = 0; i < items.size(); ++i) tuples[i] = Value::Tuple(items.subspan(i, 1));
     value = Value::Bag(tuples);
   }
-  return token;
+  return next;
 }
 
-Token JsonReader::BuildUnderKey(Token token, const JsonSelection& selection, Value& map) {
+const char* JsonReader::BuildUnderKey(const char* next, const JsonSelection& selection, Value& map) {
   constexpr std::string_view kKey = "value";
   const std::span<Value> entries = selection.whole() ? arena_->Filled(2, Value(kKey)) : selection.NewEntries(*arena_);
   map = Value::Map(entries);
   const size_t index = selection.whole() ? 0 : selection.Find(kKey);
-  return index == JsonSelection::kUnselected ? Skip(token, 0) : Build(token, Everything(), 0, entries[2 * index + 1]);
+  return index == JsonSelection::kUnselected ? Skip(next, 0) : Build(next, kEverything, 0, entries[2 * index + 1]);
 }
 
-Token JsonReader::Read(const Input& input, const JsonSelection& selection, Arena& arena, Value& map) {
-  input_ = input;
+bool JsonReader::Read(std::string_view record, const JsonSelection& selection, Arena& arena, Value& map) {
+  end_ = record.end();
   arena_ = &arena;
-  const Token next =
-      Peek(input.first) == '{' ? Build(input.first, selection, 0, map) : BuildUnderKey(input.first, selection, map);
-  return next != nullptr && *next < input.end ? Fail(next, "more follows the value") : next;
+  last_key_ = &record_start_;
+  const char* next = SkipSpaces(record.begin());
+  next = *next == '{' ? Build(next, selection, 0, map) : BuildUnderKey(next, selection, map);
+  if (next == nullptr) return false;
+  next = SkipSpaces(next);
+  if (next != end_) Fail(next, "more follows the value");
+  return next == end_;
 }
 
 }  // namespace trough

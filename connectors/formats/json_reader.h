@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "connectors/formats/byte_masks.h"
 #include "engine/data/demand.h"
 #include "engine/data/value.h"
 
@@ -22,13 +24,7 @@ class JsonSelection {
   static constexpr size_t kUnselected = SIZE_MAX;
 
   /// The position of `key` among the keys.
-  size_t Find(std::string_view key) const {
-    if ((sizes_ >> (key.size() % 64) & 1) == 0) return kUnselected;
-    for (size_t i = 0; i < keys_.size(); ++i) {
-      if (keys_[i] == key) return i;
-    }
-    return kUnselected;
-  }
+  size_t Find(std::string_view key) const;
 
   bool whole() const { return whole_; }
   const JsonSelection& part(size_t index) const { return parts_[index]; }
@@ -38,56 +34,71 @@ class JsonSelection {
 
  private:
   bool whole_;
-  uint64_t sizes_ = 0;  // A bit for the size of each key, which rules out most others at once.
   std::vector<std::string> keys_;
   std::vector<JsonSelection> parts_;
 };
 
-/// Builds the selected parts of a record from its tokens. It checks the grammar of the rest too, so that whether a
-/// record is valid does not depend on the selection.
+/// Builds the selected parts of a record. It checks the grammar of the rest too, so that whether a record is valid does
+/// not depend on the selection; it leaves only the UTF-8 to its caller.
+///
+/// The records of a feed mostly have the same keys in the same order. So the reader remembers which key came after
+/// which, and one comparison usually takes it past the next key and tells whether that is selected.
 class JsonReader {
  public:
-  using Token = const uint32_t*;
-
-  /// One record among the tokens that a JsonTokenizer has found in `text`.
-  struct Input {
-    const char* text = nullptr;
-    Token first = nullptr;
-    uint32_t end = 0;      // The offset in `text` at which the record ends.
-    bool escapes = false;  // Whether it has any. They have been checked.
-  };
+  JsonReader() = default;
+  JsonReader(const JsonReader&) = delete;
+  JsonReader& operator=(const JsonReader&) = delete;
 
   /// Makes `map` of the record; a value that is no object stands under the key "value". Text without escapes stays
-  /// where it is. Returns the token after the record, or null if the record is invalid.
-  Token Read(const Input& input, const JsonSelection& selection, Arena& arena, Value& map);
+  /// where it is. A CR or an LF must follow the record, and kPadding after that. False if the record is invalid.
+  bool Read(std::string_view record, const JsonSelection& selection, Arena& arena, Value& map);
 
   // Of a record that was invalid.
   std::string_view failure() const { return failure_; }
-  uint32_t failure_offset() const { return failure_offset_; }
+  const char* failure_place() const { return failure_place_; }
 
  private:
-  // Each of these takes the first token of a value, and returns the one after it or null.
-  Token Skip(Token token, int depth);
-  Token SkipContainer(Token token, int depth);
-  Token Build(Token token, const JsonSelection& selection, int depth, Value& value);
-  Token BuildSelected(Token token, const JsonSelection& selection, int depth, Value& map);
-  Token BuildContainer(Token token, int depth, Value& value);
-  Token BuildUnderKey(Token token, const JsonSelection& selection, Value& map);
-  template <typename Member>
-  Token WalkObject(Token token, int depth, Member member);
+  /// A key that has been seen, as all the bytes from the brace or comma before it to its value.
+  struct KnownKey {
+    std::array<char, 2 * sizeof(ByteVector)> bytes{};
+    uint32_t mask = 0;  // A bit for each of the bytes that count.
+    uint32_t size = 0;
+    const JsonSelection* selection = nullptr;  // That of its object.
+    size_t index = 0;                          // In that selection.
+    KnownKey* next = this;
+  };
+
+  // Each of these takes the start of a value, or spaces before it, and returns its end or null.
+  const char* Skip(const char* next, int depth);
+  const char* SkipContainer(const char* next, int depth);
+  const char* SkipLiteral(const char* next);
+  const char* Build(const char* next, const JsonSelection& selection, int depth, Value& value);
+  const char* BuildString(const char* next, std::string_view& text);
+  const char* BuildSelected(const char* next, const JsonSelection& selection, int depth, Value& map);
+  const char* BuildContainer(const char* next, int depth, Value& value);
+  const char* BuildUnderKey(const char* next, const JsonSelection& selection, Value& map);
   template <typename Item>
-  Token WalkItems(Token token, char close, int depth, Item item);
+  const char* WalkItems(const char* next, char close, int depth, Item item);
 
-  char Peek(Token token) const { return *token < input_.end ? input_.text[*token] : '\0'; }
-  std::string_view TextOf(Token token) const;
-  std::string_view StringOf(Token token) const;
-  Token Fail(Token token, std::string_view why);
+  // Each of these takes what follows a brace or a comma, and returns what follows the colon or null.
+  const char* ReadKey(const char* next, std::string_view& key);
+  const char* FindKey(const char* next, const JsonSelection& selection, size_t& index);
+  const char* LearnKey(const char* next, const JsonSelection& selection, size_t& index);
 
-  Input input_;
+  const char* FinishString(const char* stop);
+  const char* SkipSpaces(const char* next) const;
+  const char* Fail(const char* place, std::string_view why);
+
+  const char* end_ = nullptr;
   Arena* arena_ = nullptr;
   std::vector<Value> items_;  // Of the containers that are being built, innermost last.
+
+  std::array<KnownKey, 512> known_keys_;  // By hash. A collision only costs time.
+  KnownKey record_start_;
+  KnownKey* last_key_ = nullptr;
+
   std::string_view failure_;
-  uint32_t failure_offset_ = 0;
+  const char* failure_place_ = nullptr;
 };
 
 }  // namespace trough

@@ -4,7 +4,9 @@
 #include <charconv>
 #include <optional>
 
+#include <boost/endian/conversion.hpp>
 #include <boost/locale/utf.hpp>
+#include <simdjson.h>
 
 #include "engine/text/number.h"
 
@@ -56,27 +58,41 @@ utf::code_point TakeCodePoint(std::string_view& text) {
   return valid ? point : U'\uFFFD';
 }
 
+/// The value of one to eight digits: neighbours are joined into pairs, then fours, then the whole.
+int64_t ParseDigits(const char* digits, size_t count) {
+  uint64_t word = boost::endian::load_little_u64(reinterpret_cast<const uint8_t*>(digits)) << (64 - 8 * count);
+  word = (word & 0x0F0F0F0F0F0F0F0F) * (10 << 8 | 1) >> 8;
+  word = (word & 0x00FF00FF00FF00FF) * (100 << 16 | 1) >> 16;
+  return static_cast<int64_t>((word & 0x0000FFFF0000FFFF) * (uint64_t{10000} << 32 | 1) >> 32);
+}
+
 }  // namespace
 
-Value ParseJsonNumber(std::string_view token) {
+Value ParseJsonNumber(std::string_view text) {
+  // Times and counts are most of what is read, so plain digits are converted eight at a time.
+  if (text.size() <= std::numeric_limits<int64_t>::digits10 &&
+      FindByte(text.begin(), [](ByteVector bytes) { return bytes - '0' > 9; }) == text.end()) {
+    const size_t head = (text.size() - 1) % 8 + 1;
+    int64_t integer = ParseDigits(text.begin(), head);
+    for (size_t i = head; i < text.size(); i += 8) integer = integer * 100'000'000 + ParseDigits(&text[i], 8);
+    return Value(integer);
+  }
   int64_t integer = 0;
-  const auto [end, error] = std::from_chars(token.begin(), token.end(), integer);
-  return end == token.end() && error == std::errc() ? Value(integer) : Value(*ParseNumber<double>(token));
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), integer);
+  return end == text.end() && error == std::errc() ? Value(integer) : Value(*ParseNumber<double>(text));
 }
 
-size_t FindBadEscape(std::string_view text) {
-  for (size_t at = text.find('\\'); at != kNowhere; at = text.find('\\', at + 2)) {
-    if (at + 1 == text.size() || (NamedEscape(text[at + 1]) == '\0' && !UnicodeEscape(text.substr(at)))) return at;
-  }
-  return kNowhere;
+const char* ScanJsonEscape(const char* backslash) {
+  if (NamedEscape(backslash[1]) != '\0') return backslash + 2;
+  return UnicodeEscape({backslash, kUnicodeEscapeSize}) ? backslash + kUnicodeEscapeSize : nullptr;
 }
+
+bool IsUtf8(std::string_view text) { return simdjson::validate_utf8(text); }
 
 std::string_view UnescapeJson(std::string_view text, Arena& arena) {
-  size_t backslash = text.find('\\');
-  if (backslash == kNowhere) return text;
   char* const begin = arena.Allocate<char>(text.size()).data();
   char* end = begin;
-  for (; backslash != kNowhere; backslash = text.find('\\')) {
+  for (size_t backslash = text.find('\\'); backslash != kNowhere; backslash = text.find('\\')) {
     end = std::copy_n(text.begin(), backslash, end);
     text.remove_prefix(backslash);
     if (text[1] == 'u') {

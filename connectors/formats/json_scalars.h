@@ -4,35 +4,42 @@
 
 #include "connectors/formats/byte_masks.h"
 #include "engine/data/value.h"
+#include "engine/text/ascii.h"
 
 namespace trough {
 
-/// Whether a token, which has kPadding after it, is a number by JSON's grammar.
-inline bool IsJsonNumber(std::string_view token) {
-  const char* end = token.end();
-  const char* digits = token.begin() + (token.front() == '-' ? 1 : 0);
-  const char* next = SkipDigits(digits, end);
-  if (next == digits || (next - digits > 1 && *digits == '0')) return false;
-  if (next == end) return true;
-  if (*next == '.') {
-    digits = next + 1;
-    next = SkipDigits(digits, end);
-    if (next == digits) return false;
-    if (next == end) return true;
-  }
-  if ((*next != 'e' && *next != 'E') || ++next == end) return false;
-  if (*next == '+' || *next == '-') ++next;
-  return next != end && SkipDigits(next, end) == end;
+// The text that these functions scan ends with a CR or an LF, and has kPadding after that.
+
+/// The end of the number that starts at `next`, or null if JSON's grammar has none there.
+[[gnu::always_inline]] inline const char* ScanJsonNumber(const char* next) {
+  const auto skip_digits = [](const char* digits) {
+    return IsDigit(*digits) ? FindByte(digits, [](ByteVector bytes) { return bytes - '0' > 9; }) : nullptr;
+  };
+  const char* first = *next == '-' ? next + 1 : next;
+  next = skip_digits(first);
+  if (next == nullptr || ((*first == '0') & (next - first > 1)) != 0)
+    return nullptr;  // One branch, which is never taken.
+  if (*next == '.') next = skip_digits(next + 1);
+  if (next == nullptr || (*next != 'e' && *next != 'E')) return next;
+  return skip_digits(next[1] == '+' || next[1] == '-' ? next + 2 : next + 1);
 }
 
 /// The value of a valid number: a long if it is written as an integer and fits, and else a double.
-Value ParseJsonNumber(std::string_view token);
+Value ParseJsonNumber(std::string_view text);
 
-/// The offset of the first backslash that starts no escape of JSON's, or npos.
-size_t FindBadEscape(std::string_view text);
+/// Inside a string, the next quote, backslash or control character.
+[[gnu::always_inline]] inline const char* ScanJsonText(const char* next) {
+  // Flipping one bit puts the quote just above the control characters.
+  return FindByte(next, [](ByteVector bytes) { return ((bytes ^ 2) <= ('"' ^ 2)) | (bytes == '\\'); });
+}
 
-/// What the text between the quotes of a valid string stands for: the text itself if it has no escapes. Half of a
+/// The end of the escape that starts at `backslash`, or null if JSON has no such escape.
+const char* ScanJsonEscape(const char* backslash);
+
+/// What the text between the quotes of a valid string stands for. Half of a
 /// surrogate pair, which a feed leaves when it shortens a post, becomes U+FFFD.
 std::string_view UnescapeJson(std::string_view text, Arena& arena);
+
+bool IsUtf8(std::string_view text);
 
 }  // namespace trough
