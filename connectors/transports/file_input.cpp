@@ -76,7 +76,7 @@ class DescriptorReader {
     const struct stat status = file->Status();
     const auto size = static_cast<uint64_t>(status.st_size);
     // Ranges keep their file open while they wait in the queue, so small files are read here and now.
-    if (!framing_->splittable() || !S_ISREG(status.st_mode) || size <= 8 * kBlockSize) return ReadInOrder(*file);
+    if (!framing_->splittable() || !S_ISREG(status.st_mode) || size <= 32 * kBlockSize) return ReadInOrder(*file);
     const auto origin = std::make_shared<Origin>(Origin{path});
     for (uint64_t begin = 0; begin < size && !stopped_; begin += kBlockSize) {
       const auto read = [file, begin, size](Arena& arena) { return ReadLines(*file, begin, size, arena); };
