@@ -149,7 +149,8 @@ std::string ServerConnection::Head(const HttpReply& reply, const Manner& manner)
 
 Task<> ServerConnection::Send(HttpReply reply, Manner manner) {
   if (!manner.keep_alive) wants_input_ = false;
-  if (reply.feed) reply.feed->Start(changed_.Waker());  // A client that has the head must miss nothing after it.
+  // Before the head is sent, since a client that has it must miss nothing.
+  if (reply.feed && !manner.head_only) reply.feed->Start(changed_.Waker());
   std::string head = Head(reply, manner);
   std::string_view body;
   if (reply.body && !manner.head_only) body = *reply.body;
