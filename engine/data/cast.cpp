@@ -252,7 +252,9 @@ Column CastBytes(const Column& text, const Type& type, Scratch& scratch) {
 Column Repeat(const Value& value, const Type& type, Row size, Scratch& scratch) {
   Arena& arena = scratch.arena;
   const Column one = Cast(BoxEach(1, arena, [&](Row) { return value; }), type, scratch);
-  return Take(one, arena.Filled<Row>(size, 0), arena);
+  if (IsComplex(one.kind) || value.null()) return Take(one, arena.Filled<Row>(size, 0), arena);
+  return VisitScalar(
+      one.kind, [&]<typename T>() { return Column{one.kind, size, arena.Filled(size, one.cells<T>()[0]).data()}; });
 }
 
 }  // namespace trough

@@ -55,7 +55,8 @@ Job::Progress Job::StepStreams() {
 void Job::AfterRound() {
   if (current_ < static_flows_) {
     if (stopping_) throw RunError("stopped before the input was read to its end");
-    for (size_t i = current_; i < static_flows_; ++i) std::ranges::for_each(timelines_[i].outputs(), &Output::AfterRound);
+    for (size_t i = current_; i < static_flows_; ++i)
+      std::ranges::for_each(timelines_[i].outputs(), &Output::AfterRound);
   }
   const std::lock_guard lock(mutex_);
   warnings_ = executor_.warnings();

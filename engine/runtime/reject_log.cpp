@@ -6,6 +6,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/log.h"
+#include "engine/text/utf8.h"
 
 namespace trough {
 namespace {
@@ -16,7 +17,7 @@ constexpr size_t kLongestExcerpt = 120;
 std::string Excerpt(std::string_view text) {
   if (text.size() <= kLongestExcerpt) return std::string(text);
   size_t size = kLongestExcerpt;
-  while (size > 0 && (static_cast<unsigned char>(text[size]) & 0xC0) == 0x80) --size;
+  while (size > 0 && IsContinuation(text[size])) --size;
   return std::string(text.substr(0, size)) + "...";
 }
 

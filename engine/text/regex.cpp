@@ -9,6 +9,7 @@
 #include <pcre2.h>
 
 #include "engine/base/error.h"
+#include "engine/text/utf8.h"
 
 namespace trough {
 namespace {
@@ -21,8 +22,8 @@ PCRE2_SPTR Units(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(te
 
 /// The limits on a search, with the calling thread's stack for compiled patterns.
 pcre2_match_context* ThreadLimits() {
-  thread_local const std::shared_ptr<pcre2_jit_stack> stack(
-      pcre2_jit_stack_create(kFirstStack, kLargestStack, nullptr), pcre2_jit_stack_free);
+  thread_local const std::shared_ptr<pcre2_jit_stack> stack(pcre2_jit_stack_create(kFirstStack, kLargestStack, nullptr),
+                                                            pcre2_jit_stack_free);
   thread_local const std::shared_ptr<pcre2_match_context> limits = [] {
     pcre2_match_context* context = pcre2_match_context_create(nullptr);
     pcre2_set_match_limit(context, kMatchLimit);
@@ -84,7 +85,7 @@ bool RegexMatch::Find(std::string_view text, size_t from) {
 size_t RegexMatch::Resume() const {
   if (begin() != end()) return end();
   size_t next = end() + 1;
-  while (next < text_.size() && (static_cast<unsigned char>(text_[next]) & 0xC0) == 0x80) ++next;
+  while (next < text_.size() && IsContinuation(text_[next])) ++next;
   return next;
 }
 

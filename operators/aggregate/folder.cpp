@@ -1,0 +1,63 @@
+#include "operators/aggregate/folder.h"
+
+namespace trough {
+
+Folder::Folder(const Aggregates& aggregates, size_t partitions)
+    : aggregates_(aggregates), partitions_(partitions), keys_(std::make_shared<WorkerKeys>()), tally_(aggregates) {}
+
+void Folder::Fold(const Column& keys, const Chunk& inputs, BatchId batch, Arena& arena) {
+  if (batch != batch_) Drain();
+  batch_ = batch;
+  const GroupIds ids = keys_->table.Intern(keys, arena);
+  const size_t groups = keys_->table.size();
+  tally_.rows.resize(groups);
+
+  const std::span<GroupId> fresh = arena.Allocate<GroupId>(ids.size());
+  int64_t* rows = tally_.rows.data();
+  size_t count = 0;
+  for (const GroupId id : ids) {
+    fresh[count] = id;
+    count += rows[id]++ == 0 ? 1 : 0;
+  }
+  touched_.insert(touched_.end(), fresh.data(), fresh.data() + count);
+  for (size_t i = 0; i < tally_.states.size(); ++i) tally_.states[i]->Update(ids, inputs.columns[i], groups);
+}
+
+void Folder::Drain() {
+  if (touched_.empty()) return;
+  WorkerKeys& keys = *keys_;
+  for (auto id = static_cast<GroupId>(keys.partitions.size()); id < keys.table.size(); ++id) {
+    keys.partitions.push_back(static_cast<uint16_t>(keys.table.PartitionOf(id, partitions_)));
+  }
+  keys.translations.resize(keys.table.size());
+
+  std::vector<std::vector<GroupId>> by_partition(partitions_);
+  for (auto& ids : by_partition) ids.reserve(touched_.size() / partitions_ * 9 / 8);
+  for (const GroupId id : touched_) by_partition[keys.partitions[id]].push_back(id);
+  touched_.clear();
+
+  auto& panes = panes_[batch_];
+  panes.resize(partitions_);
+  for (size_t partition = 0; partition < partitions_; ++partition) {
+    if (by_partition[partition].empty()) continue;
+    std::vector<WorkerPane>& list = panes[partition];
+    if (list.empty() || list.back().keys != keys_) list.push_back({keys_, Pane(aggregates_)});
+    list.back().pane.Take(tally_, by_partition[partition]);
+  }
+}
+
+std::vector<std::vector<WorkerPane>> Folder::TakePanes(BatchId batch) {
+  if (batch == batch_) Drain();
+  auto node = panes_.extract(batch);
+  return node ? std::move(node.mapped()) : std::vector<std::vector<WorkerPane>>();
+}
+
+void Folder::ForgetKeysBeyond(size_t live) {
+  constexpr size_t kSlack = 16384;
+  if (keys_->table.size() <= 4 * live + kSlack) return;
+  Drain();
+  keys_ = std::make_shared<WorkerKeys>();
+  tally_ = Tally(aggregates_);
+}
+
+}  // namespace trough

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "operators/aggregate/accumulators.h"
+
+namespace trough {
+
+/// Accumulators for a State that is written for one group. A new State is that of no values, and it has:
+///
+///   using Input, Output;                             the types of the cells
+///   void Add(Input);                                 or AddNull(), if it counts nulls and looks at nothing else
+///   void Merge(const State&);
+///   void Subtract(const State&);                     only if that is exact
+///   std::optional<Output> Result(int64_t rows, Arena&) const;
+template <typename State>
+class Folding final : public Accumulators {
+ public:
+  static constexpr bool kCountsNulls = requires(State state) { state.AddNull(); };
+  static constexpr bool kSubtracts = requires(State state) { state.Subtract(state); };
+
+  void Update(GroupIds ids, const Column& values, size_t groups) override {
+    if (kCountsNulls && values.nulls == nullptr) return;
+    Grow(states_, groups);
+    for (size_t row = 0; row < ids.size(); ++row) {
+      if constexpr (kCountsNulls) {
+        if (values.nulls[row]) states_[ids[row]].AddNull();
+      } else {
+        if (!values.IsNull(row)) states_[ids[row]].Add(values.cells<typename State::Input>()[row]);
+      }
+    }
+  }
+
+  void MoveTo(GroupIds ids, Accumulators& pane, size_t at) override {
+    if (states_.empty()) return;
+    std::vector<State>& moved = StatesOf(pane);
+    moved.resize(at + ids.size());
+    for (size_t i = 0; i < ids.size(); ++i) {
+      if (ids[i] < states_.size()) moved[at + i] = std::exchange(states_[ids[i]], State{});
+    }
+  }
+
+  void Merge(GroupIds ids, const Accumulators& pane, size_t groups) override {
+    const std::vector<State>& partial = static_cast<const Folding&>(pane).states_;
+    if (!partial.empty()) Grow(states_, groups);
+    for (size_t i = 0; i < partial.size(); ++i) states_[ids[i]].Merge(partial[i]);
+  }
+
+  void Flip() override {
+    if constexpr (!kSubtracts) states_.clear();
+  }
+
+  void Stack(GroupIds ids, Accumulators& pane, size_t groups) override {
+    if constexpr (!kSubtracts) {
+      std::vector<State>& partial = StatesOf(pane);
+      Grow(older_, groups);
+      for (size_t i = 0; i < partial.size(); ++i) {
+        partial[i].Merge(older_[ids[i]]);
+        std::swap(partial[i], older_[ids[i]]);
+      }
+    }
+  }
+
+  void Expire(GroupIds ids, Accumulators& pane) override {
+    std::vector<State>& partial = StatesOf(pane);
+    for (size_t i = partial.size(); i-- > 0;) {
+      if constexpr (kSubtracts) {
+        states_[ids[i]].Subtract(partial[i]);
+      } else {
+        older_[ids[i]] = std::move(partial[i]);
+      }
+    }
+  }
+
+  void Keep(GroupIds ids) override {
+    for (std::vector<State>* states : {&states_, &older_}) {
+      std::vector<State> kept;
+      for (size_t i = 0; i < ids.size() && ids[i] < states->size(); ++i) kept.push_back(std::move((*states)[ids[i]]));
+      *states = std::move(kept);
+    }
+  }
+
+  Column Finish(GroupIds ids, std::span<const int64_t> rows, Arena& arena) const override {
+    ColumnWriter<typename State::Output> results(ids.size(), arena);
+    const State none{};
+    for (size_t i = 0; i < ids.size(); ++i) {
+      const GroupId id = ids[i];
+      const State& newer = id < states_.size() ? states_[id] : none;
+      if (kSubtracts || id >= older_.size()) {
+        results.Set(i, newer.Result(rows[id], arena));
+      } else {
+        State both = older_[id];
+        both.Merge(newer);
+        results.Set(i, both.Result(rows[id], arena));
+      }
+    }
+    return results.Finish();
+  }
+
+ private:
+  static std::vector<State>& StatesOf(Accumulators& pane) { return static_cast<Folding&>(pane).states_; }
+
+  static void Grow(std::vector<State>& states, size_t groups) {
+    if (states.size() < groups) states.resize(groups);
+  }
+
+  std::vector<State> states_;
+  std::vector<State> older_;  // The older of the two stacks.
+};
+
+template <typename State>
+Aggregate AggregateOf(Type input = KindOf<typename State::Input>(), Type result = KindOf<typename State::Output>()) {
+  return {std::move(input), std::move(result), !Folding<State>::kCountsNulls,
+          [] { return std::make_unique<Folding<State>>(); }};
+}
+
+}  // namespace trough

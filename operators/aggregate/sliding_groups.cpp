@@ -1,0 +1,122 @@
+#include "operators/aggregate/sliding_groups.h"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+namespace trough {
+
+void SlidingGroups::Expire(BatchId oldest) {
+  for (; !panes_.empty() && panes_.front().batch < oldest; panes_.pop_front(), --stacked_) {
+    for (size_t i = 0; i < aggregates_.size(); ++i) {
+      Accumulators& states = *tally_.states[i];
+      if (stacked_ == 0) {
+        states.Flip();
+        for (auto newer = panes_.rbegin(); newer != panes_.rend(); ++newer) {
+          states.Stack(newer->pane.ids, *newer->pane.tally.states[i], size());
+        }
+      }
+      states.Expire(panes_.front().pane.ids, *panes_.front().pane.tally.states[i]);
+    }
+    if (stacked_ == 0) stacked_ = panes_.size();
+
+    const Pane& pane = panes_.front().pane;
+    size_t emptied = 0;
+    for (size_t i = 0; i < pane.ids.size(); ++i)
+      emptied += (tally_.rows[pane.ids[i]] -= pane.tally.rows[i]) == 0 ? 1 : 0;
+    live_ -= emptied;
+    entries_ -= pane.ids.size();
+  }
+}
+
+void SlidingGroups::Add(BatchId batch, std::vector<WorkerPane> panes, Arena& arena) {
+  for (WorkerPane& folded : panes) {
+    if (folded.pane.takes > 2) folded.pane = Condense(folded.pane);
+    Translate(folded, arena);
+    const Pane& pane = panes_.emplace_back(BatchPane{batch, std::move(folded.pane)}).pane;
+    tally_.rows.resize(size());
+    size_t revived = 0;
+    for (size_t i = 0; i < pane.ids.size(); ++i) {
+      int64_t& rows = tally_.rows[pane.ids[i]];
+      revived += rows == 0 ? 1 : 0;
+      rows += pane.tally.rows[i];
+    }
+    live_ += revived;
+    entries_ += pane.ids.size();
+    for (size_t i = 0; i < aggregates_.size(); ++i) tally_.states[i]->Merge(pane.ids, *pane.tally.states[i], size());
+  }
+}
+
+/// Event times that go back and forth leave a group in a pane many times. The window should keep it once.
+Pane SlidingGroups::Condense(const Pane& pane) const {
+  Pane condensed(aggregates_);
+  boost::unordered_flat_map<GroupId, GroupId> places;
+  std::vector<GroupId> place_of_entry;
+  for (size_t i = 0; i < pane.ids.size(); ++i) {
+    const auto [place, fresh] = places.try_emplace(pane.ids[i], static_cast<GroupId>(places.size()));
+    if (fresh) {
+      condensed.ids.push_back(pane.ids[i]);
+      condensed.tally.rows.push_back(0);
+    }
+    condensed.tally.rows[place->second] += pane.tally.rows[i];
+    place_of_entry.push_back(place->second);
+  }
+  for (size_t i = 0; i < aggregates_.size(); ++i) {
+    condensed.tally.states[i]->Merge(place_of_entry, *pane.tally.states[i], places.size());
+  }
+  return condensed;
+}
+
+void SlidingGroups::Translate(WorkerPane& folded, Arena& arena) {
+  constexpr size_t kStride = 4096;
+  std::vector<GroupId>& ids = folded.pane.ids;
+  WorkerKeys::Translation* translations = folded.keys->translations.data();
+  for (size_t begin = 0; begin < ids.size(); begin += kStride) {
+    const ArenaScope scope(arena);
+    const std::span<GroupId> stride = std::span(ids).subspan(begin, std::min(kStride, ids.size() - begin));
+    const std::span<GroupId> unknown = arena.Allocate<GroupId>(stride.size());
+    size_t count = 0;
+    for (const GroupId id : stride) {
+      unknown[count] = id;
+      count += translations[id].epoch != epoch_ ? 1 : 0;
+    }
+    const GroupIds interned = keys_.Intern(folded.keys->table.Keys(unknown.first(count), arena), arena);
+    for (size_t i = 0; i < count; ++i) translations[unknown[i]] = {interned[i], epoch_};
+    for (GroupId& id : stride) id = translations[id].id;
+  }
+}
+
+void SlidingGroups::Tidy(Arena& arena) {
+  constexpr size_t kFewestDead = 1024;
+  const size_t dead = size() - live_;
+  waste_ += dead;
+  if (dead < live_ + kFewestDead || waste_ < entries_) return;
+
+  const GroupIds kept = LiveIds({0, static_cast<Row>(size())}, arena);
+  KeyTable keys;
+  keys.Intern(keys_.Keys(kept, arena), arena);
+  const std::span<GroupId> renumbered = arena.Allocate<GroupId>(size());
+  std::vector<int64_t> rows(kept.size());
+  for (GroupId id = 0; id < kept.size(); ++id) {
+    renumbered[kept[id]] = id;
+    rows[id] = tally_.rows[kept[id]];
+  }
+  for (BatchPane& batch : panes_) {
+    for (GroupId& id : batch.pane.ids) id = renumbered[id];
+  }
+  for (const auto& states : tally_.states) states->Keep(kept);
+  tally_.rows = std::move(rows);
+  keys_ = std::move(keys);
+  ++epoch_;
+  waste_ = 0;
+}
+
+GroupIds SlidingGroups::LiveIds(Range ids, Arena& arena) const {
+  const std::span<GroupId> live = arena.Allocate<GroupId>(ids.size);
+  size_t count = 0;
+  for (GroupId id = ids.begin; id < ids.begin + ids.size; ++id) {
+    live[count] = id;
+    count += tally_.rows[id] != 0 ? 1 : 0;
+  }
+  return live.first(count);
+}
+
+}  // namespace trough

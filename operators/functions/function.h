@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "operators/expression/scalar.h"
+
+namespace trough {
+
+/// A function's help text. The example is run as a test, and must print the result.
+struct FunctionDoc {
+  std::string_view name;
+  std::string_view parameters;
+  std::string_view summary;
+  std::string_view example;
+  std::string_view result;
+};
+
+/// A call of a function in a script.
+struct Invocation {
+  std::string_view name;
+  std::vector<Named> arguments;
+
+  std::vector<Expr> values() const;
+
+  /// Throws BindError unless the number of arguments is within these bounds.
+  void RequireCount(size_t least, size_t most) const;
+};
+
+struct Function {
+  /// Checks a call and gives its expression. Throws BindError.
+  using Binder = std::function<Named(const Invocation&)>;
+
+  FunctionDoc doc;
+  std::string_view family;
+  Binder bind;
+};
+
+class FunctionRegistry {
+ public:
+  /// All of Trough's functions.
+  static const FunctionRegistry& Builtin();
+
+  /// Heads the functions that are added next.
+  void BeginFamily(std::string_view family) { family_ = family; }
+
+  void Add(const FunctionDoc& doc, Function::Binder bind);
+  void Add(const FunctionDoc& doc, std::vector<Overload> overloads);
+
+  /// Names are case-sensitive, as in Pig. Null if there is none.
+  const Function* Find(std::string_view name) const;
+
+  const std::vector<Function>& functions() const { return functions_; }
+
+ private:
+  std::string_view family_;
+  std::vector<Function> functions_;
+};
+
+// One for each file in this folder.
+void RegisterAggregateFunctions(FunctionRegistry& registry);
+void RegisterPatternFunctions(FunctionRegistry& registry);
+void RegisterStringFunctions(FunctionRegistry& registry);
+void RegisterTokenize(FunctionRegistry& registry);
+
+}  // namespace trough

@@ -1,0 +1,204 @@
+#include "operators/functions/patterns.h"
+
+#include <fmt/core.h>
+
+#include "engine/base/error.h"
+#include "engine/text/ascii.h"
+#include "engine/text/regex.h"
+#include "operators/functions/function.h"
+
+namespace trough {
+namespace {
+
+using Text = std::string_view;
+using Extent = Regex::Extent;
+
+/// Searches with each row's pattern for one chunk. A constant pattern was compiled when the script was bound; any other
+/// is compiled whenever it differs from that of the row before.
+class Searcher {
+ public:
+  Searcher(const std::optional<Regex>& constant, Extent extent, Scratch& scratch)
+      : constant_(constant.has_value()), extent_(extent), regex_(constant), scratch_(scratch) {
+    if (regex_) match_.emplace(*regex_);
+  }
+
+  /// False if the pattern is wrong.
+  bool Use(Text pattern) {
+    if (constant_) return true;
+    if (pattern != pattern_) {
+      pattern_ = pattern;
+      match_.reset();
+      try {
+        match_.emplace(regex_.emplace(pattern, extent_));
+      } catch (const BindError&) {
+        regex_.reset();
+      }
+    }
+    if (!match_) scratch_.Warn(Warning::kBadArgument);
+    return match_.has_value();
+  }
+
+  bool Find(Text text, size_t from = 0) {
+    if (match_->Find(text, from)) return true;
+    if (match_->gave_up()) scratch_.Warn(Warning::kRegexLimit);
+    return false;
+  }
+
+  const Regex& regex() const { return *regex_; }
+  const RegexMatch& match() const { return *match_; }
+  Scratch& scratch() const { return scratch_; }
+
+ private:
+  bool constant_;
+  Extent extent_;
+  std::optional<Text> pattern_;
+  std::optional<Regex> regex_;
+  std::optional<RegexMatch> match_;
+  Scratch& scratch_;
+};
+
+/// The overload for `function(searcher, text, more...)`, whose arguments in a script are the text, the pattern, and
+/// more.
+template <typename Result, typename... More, typename Function>
+Overload Searching(const Expr& pattern, Extent extent, Function function) {
+  std::optional<Regex> constant;
+  if (const auto text = ConstantText(pattern)) constant.emplace(*text, extent);
+  const auto kernel = [=](const Chunk& arguments, Scratch& scratch) {
+    Searcher searcher(constant, extent, scratch);
+    return MapRows<Result, Text, Text, More...>(arguments, scratch.arena, [&](Text text, Text regex, More... more) {
+      return searcher.Use(regex) ? function(searcher, text, more...) : std::optional<Result>();
+    });
+  };
+  return {{Kind::kChararray, Kind::kChararray, KindOf<More>()...}, KindOf<Result>(), kernel};
+}
+
+/// The text that a pattern stands for, if it has no operators.
+std::optional<std::string> AsLiteral(std::optional<Text> pattern) {
+  if (!pattern || pattern->empty()) return std::nullopt;
+  std::string literal;
+  for (size_t i = 0; i < pattern->size(); ++i) {
+    char c = (*pattern)[i];
+    if (Text("^$.|?*+()[]{}").find(c) != Text::npos) return std::nullopt;
+    if (c == '\\') {
+      if (++i == pattern->size()) return std::nullopt;
+      c = (*pattern)[i];
+      if (const size_t control = Text("nrt").find(c); control != Text::npos) c = "\n\r\t"[control];
+      if (IsWordCharacter(c)) return std::nullopt;
+    }
+    literal += c;
+  }
+  return literal;
+}
+
+Text ReplaceLiteral(Text text, Text from, Text to, Arena& arena) {
+  const auto find = [&](size_t at) { return from.size() == 1 ? text.find(from[0], at) : text.find(from, at); };
+  size_t hit = find(0);
+  if (hit == Text::npos) return text;
+  size_t most = text.size();
+  for (size_t at = hit; to.size() > from.size() && at != Text::npos; at = find(at + from.size())) most += to.size();
+  char* const begin = arena.Allocate<char>(most).data();
+  char* out = begin;
+  size_t copied = 0;
+  for (; hit != Text::npos; hit = find(copied)) {
+    out = std::ranges::copy(to, std::ranges::copy(text.substr(copied, hit - copied), out).out).out;
+    copied = hit + from.size();
+  }
+  return {begin, std::ranges::copy(text.substr(copied), out).out};
+}
+
+/// Reads the group after a '$' in a replacement: a name in braces, or as many digits as make a group that exists.
+std::optional<size_t> ReadGroup(Text& rest, const Regex& regex) {
+  if (const size_t close = rest.find('}'); rest.starts_with('{') && close != Text::npos) {
+    const Text name = rest.substr(1, close - 1);
+    rest.remove_prefix(close + 1);
+    return regex.GroupNamed(name);
+  }
+  std::optional<size_t> group;
+  for (; !rest.empty() && IsDigit(rest.front()); rest.remove_prefix(1)) {
+    const size_t longer = group.value_or(0) * 10 + static_cast<size_t>(rest.front() - '0');
+    if (longer > regex.groups()) break;
+    group = longer;
+  }
+  return group;
+}
+
+/// Appends Java's replacement for the current match. False if the replacement is wrong.
+bool AppendReplacement(Text replacement, const Searcher& searcher, std::string& out) {
+  while (!replacement.empty()) {
+    const char c = replacement.front();
+    replacement.remove_prefix(1);
+    if (c == '$') {
+      const std::optional<size_t> group = ReadGroup(replacement, searcher.regex());
+      if (!group) return false;
+      out += searcher.match().Group(*group).value_or("");
+    } else if (c == '\\') {
+      if (replacement.empty()) return false;
+      out += replacement.front();
+      replacement.remove_prefix(1);
+    } else {
+      out += c;
+    }
+  }
+  return true;
+}
+
+std::optional<Text> ReplaceMatches(Searcher& searcher, Text text, Text replacement) {
+  thread_local std::string out;
+  out.clear();
+  size_t copied = 0;
+  for (size_t from = 0; searcher.Find(text, from); from = searcher.match().Resume()) {
+    out += text.substr(copied, searcher.match().begin() - copied);
+    copied = searcher.match().end();
+    if (!AppendReplacement(replacement, searcher, out)) {
+      searcher.scratch().Warn(Warning::kBadArgument);
+      return std::nullopt;
+    }
+  }
+  if (searcher.match().gave_up()) return std::nullopt;
+  return out.empty() ? text.substr(copied) : searcher.scratch().arena.Copy(out += text.substr(copied));
+}
+
+Named BindReplace(const Invocation& call) {
+  call.RequireCount(3, 3);
+  const std::vector<Expr> values = call.values();
+  const std::optional<std::string> from = AsLiteral(ConstantText(values[1]));
+  const bool literal = from && ConstantText(values[2]).value_or("$").find_first_of("$\\") == Text::npos;
+  const Overload overload = literal ? Scalar([from = *from](Scratch& scratch, Text text, Text /*pattern*/, Text to) {
+    return ReplaceLiteral(text, from, to, scratch.arena);
+  })
+                                    : Searching<Text, Text>(values[1], Extent::kAnywhere, ReplaceMatches);
+  return {CallBest(call.name, {&overload, 1}, values)};
+}
+
+Named BindExtract(const Invocation& call) {
+  call.RequireCount(3, 3);
+  const auto extract = [](Searcher& searcher, Text text, int32_t group) {
+    return searcher.Find(text) ? searcher.match().Group(static_cast<size_t>(group)) : std::nullopt;
+  };
+  const Overload overload = Searching<Text, int32_t>(call.arguments[1].value, Extent::kAnywhere, extract);
+  return {CallBest(call.name, {&overload, 1}, call.values())};
+}
+
+}  // namespace
+
+Expr Matches(Expr text, Expr pattern) {
+  const Overload overload = Searching<bool>(pattern, Extent::kWholeText, [](Searcher& searcher, Text subject) {
+    const bool found = searcher.Find(subject);
+    return searcher.match().gave_up() ? std::nullopt : std::optional(found);
+  });
+  return CallBest("MATCHES", {&overload, 1}, {std::move(text), std::move(pattern)});
+}
+
+void RegisterPatternFunctions(FunctionRegistry& registry) {
+  registry.BeginFamily("Regular expressions");
+  registry.Add({"REPLACE", "text, pattern, replacement",
+                "The text with every match replaced. In the replacement, `$1` stands for the first group.",
+                R"(REPLACE('2021-03', '(\\d+)-(\\d+)', '$2/$1'))", "03/2021"},
+               BindReplace);
+  registry.Add({"REGEX_EXTRACT", "text, pattern, group",
+                "A group of the first match, 0 for all of it. Null if there is no match.",
+                R"(REGEX_EXTRACT('port 8080', '(\\d+)', 1))", "8080"},
+               BindExtract);
+}
+
+}  // namespace trough

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/data/column.h"
+
+namespace trough {
+
+/// Gives each distinct key a dense id, in order of first appearance. Keys come as a chararray column (see
+/// key_encoding.h), in which null is a key like any other.
+///
+/// It is an open-addressing table built for the cache: a key of up to 15 bytes lies in its slot, and a run of keys is
+/// hashed and prefetched before the first is probed.
+class KeyTable {
+ public:
+  KeyTable();
+
+  size_t size() const { return keys_.size(); }
+
+  /// The id of each key, adding those that are new.
+  std::span<const uint32_t> Intern(const Column& keys, Arena& arena);
+
+  /// The keys with these ids. Long ones point into the table.
+  Column Keys(std::span<const uint32_t> ids, Arena& arena) const;
+
+  /// Spreads keys evenly over `partitions`, the same way in every table.
+  size_t PartitionOf(uint32_t id, size_t partitions) const { return (uint64_t{hashes_[id]} * partitions) >> 32; }
+
+  /// A short key's bytes and size; or a long key's address, size and some bits of its hash.
+  struct Packed {
+    uint64_t low;
+    uint64_t high;
+  };
+
+ private:
+  struct Slot {
+    Packed key;  // All zero if the slot is free.
+    uint32_t id;
+    uint32_t hash;
+  };
+
+  uint32_t Insert(Slot& slot, Packed key, uint32_t hash);
+  void Reserve(size_t keys);
+
+  std::vector<Slot> slots_;
+  std::vector<Packed> keys_;  // These two are by id.
+  std::vector<uint32_t> hashes_;
+  Arena long_keys_;
+};
+
+}  // namespace trough
