@@ -192,7 +192,7 @@ class JsonDecoder final : public Decoder {
 LoaderPlan BindJson(const LoaderRequest& request) {
   JsonFormat format{.declared = request.declared};
   if (request.time_field) format.time_paths = PathsOf(*request.time_field);
-  return {request.declared.value_or(Type::Tuple({{"", Kind::kMap}})), LineFraming(),
+  return {WithJsonValues(request.declared.value_or(Type::Tuple({{"", Kind::kMap}}))), LineFraming(),
           [format](const Demand& demand) { return std::make_unique<JsonDecoder>(format, demand); }};
 }
 

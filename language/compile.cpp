@@ -1,0 +1,26 @@
+#include "language/compile.h"
+
+#include "engine/base/secrets.h"
+#include "language/bind/binder.h"
+#include "language/plan/instantiate.h"
+#include "language/plan/optimizer.h"
+#include "language/syntax/parser.h"
+
+namespace trough {
+
+Plan Compile(const Script& script, const CompileOptions& options, Catalog& catalog) {
+  Plan plan = Bind(Parse(script, options.parameters), catalog);
+  if (options.optimize) Optimize(plan);
+  return plan;
+}
+
+std::string SubstituteParameters(const Script& script, const CompileOptions& options) {
+  Parameters parameters = options.parameters;
+  return MaskSecrets(Preprocess(script, parameters)->text());
+}
+
+std::unique_ptr<Job> MakeJob(const Plan& plan, const JobOptions& options) {
+  return std::make_unique<Job>(Instantiate(plan, options.threads), options);
+}
+
+}  // namespace trough

@@ -1,0 +1,117 @@
+#include "language/plan/explain.h"
+
+#include <map>
+
+#include <fmt/format.h>
+
+#include "engine/base/secrets.h"
+#include "language/plan/demand_analysis.h"
+
+namespace trough {
+namespace {
+
+void ListPaths(const Demand& demand, const std::string& path, std::vector<std::string>& paths) {
+  if (demand.read() && demand.keys().empty()) paths.push_back(path);
+  for (const Demand::Key& key : demand.keys()) ListPaths(key.part, path + "#'" + key.name + "'", paths);
+}
+
+std::string FieldName(const Type& schema, size_t index) {
+  const bool named = index < schema.fields().size() && !schema.fields()[index].name.empty();
+  return named ? schema.fields()[index].name : fmt::format("${}", index);
+}
+
+std::string DescribeBatching(const BatchRule& rule) {
+  if (!rule.stream()) return "static";
+  std::vector<std::string> limits;
+  if (rule.millis != 0)
+    limits.push_back(fmt::format("{} ms of {} time", rule.millis, rule.event_time ? "event" : "arrival"));
+  if (rule.count != 0) limits.push_back(fmt::format("{} records", rule.count));
+  if (rule.bytes != 0) limits.push_back(fmt::format("{} bytes", rule.bytes));
+  return fmt::format("batches of {}", fmt::join(limits, " or "));
+}
+
+std::string Describe(const Node& node, const step::Load& load) {
+  const Demand demand = LoaderDemand(node);
+  std::vector<std::string> paths;
+  for (size_t i = 0; i < demand.fields().size(); ++i) ListPaths(demand.fields()[i], FieldName(node.schema, i), paths);
+  if (paths.empty()) paths.emplace_back(demand.whole() ? "all fields" : "no field");
+  return fmt::format("Load '{}'{}: {}; decodes {}", load.location, load.loader.empty() ? "" : " using " + load.loader,
+                     DescribeBatching(load.plan.batching), fmt::join(paths, ", "));
+}
+
+std::string Describe(const Node& node, const step::Project& project) {
+  std::vector<std::string> columns;
+  for (size_t i = 0; i < project.columns.size(); ++i) {
+    if (!node.demand.Field(i).read()) continue;
+    const std::string value = ToString(project.columns[i]);
+    const std::string name = FieldName(node.schema, i);
+    columns.push_back(name == value || name.starts_with('$') ? value : value + " AS " + name);
+  }
+  return fmt::format("Project {}", fmt::join(columns, ", "));
+}
+
+std::string Describe(const Node& /*node*/, const step::Filter& filter) {
+  return "Filter " + ToString(filter.condition);
+}
+
+std::string Describe(const Node& node, const step::Unnest& unnest) {
+  return "Flatten " + FieldName(node.schema, unnest.column);
+}
+
+std::string Describe(const Node& /*node*/, const step::Window& window) {
+  return fmt::format("Window of {} batches: keeps the rows and recomputes", window.batches);
+}
+
+std::string Describe(const Node& /*node*/, const step::Group& group) {
+  return "Group into bags by " + ToString(group.keys);
+}
+
+std::string Describe(const Node& node, const step::Aggregation& aggregation) {
+  std::vector<std::string> names;
+  for (const Field& field : node.schema.fields().subspan(node.schema.open() ? 0 : aggregation.keys.size())) {
+    names.push_back(field.name);
+  }
+  std::string text = names.empty() ? "Distinct " : fmt::format("Aggregate {} by ", fmt::join(names, ", "));
+  text += ToString(aggregation.keys);
+  if (aggregation.window > 1) text += fmt::format("; incremental window of {} batches", aggregation.window);
+  if (aggregation.leaders) text += fmt::format("; emits the leading {}", aggregation.leaders->limit);
+  return text;
+}
+
+std::string Describe(const Node& /*node*/, const step::Sort& sort) {
+  std::vector<std::string> keys;
+  for (size_t i = 0; i < sort.keys.size(); ++i)
+    keys.push_back(ToString(sort.keys[i]) + (sort.descending[i] ? " DESC" : ""));
+  return fmt::format("{} by {}", sort.limit == SIZE_MAX ? "Sort" : fmt::format("Top {}", sort.limit),
+                     fmt::join(keys, ", "));
+}
+
+std::string Describe(const Node& /*node*/, const step::Limit& limit) { return fmt::format("Limit {}", limit.count); }
+
+std::string Describe(const Node& /*node*/, const step::Store& store) {
+  return store.location.empty() ? "Print" : fmt::format("Store into '{}'", store.location);
+}
+
+}  // namespace
+
+std::string Explain(const Plan& plan) {
+  const std::vector<Node*> nodes = plan.Nodes();
+  size_t width = 0;
+  for (const Node* node : nodes) width = std::max(width, node->alias.size());
+  std::map<const Node*, size_t> numbers;
+  std::string text;
+  for (const Node* node : nodes) {
+    const size_t number = numbers.size() + 1;
+    numbers[node] = number;
+    std::vector<size_t> inputs;
+    for (const NodePtr& input : node->inputs) inputs.push_back(numbers[input.get()]);
+    const std::string step = std::visit([&](const auto& step) { return Describe(*node, step); }, node->step);
+    text += fmt::format("{:>3}  {:{}}  {}", number, node->alias, width, MaskSecrets(step));
+    if (!inputs.empty() && inputs != std::vector{number - 1})
+      text += fmt::format("  (from {})", fmt::join(inputs, ", "));
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace trough

@@ -1,0 +1,28 @@
+#include "language/plan/plan.h"
+
+#include <set>
+
+namespace trough {
+namespace {
+
+void Collect(Node& node, std::set<const Node*>& seen, std::vector<Node*>& nodes) {
+  if (!seen.insert(&node).second) return;
+  for (const NodePtr& input : node.inputs) Collect(*input, seen, nodes);
+  nodes.push_back(&node);
+}
+
+}  // namespace
+
+NodePtr Then(NodePtr input, Node::Step step, Type schema, std::string alias) {
+  const bool stream = input->stream;
+  return std::make_shared<Node>(Node{std::move(step), {std::move(input)}, std::move(schema), std::move(alias), stream});
+}
+
+std::vector<Node*> Plan::Nodes() const {
+  std::set<const Node*> seen;
+  std::vector<Node*> nodes;
+  for (const NodePtr& output : outputs) Collect(*output, seen, nodes);
+  return nodes;
+}
+
+}  // namespace trough

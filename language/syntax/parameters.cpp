@@ -1,0 +1,139 @@
+#include "language/syntax/parameters.h"
+
+#include <fmt/core.h>
+
+#include "engine/text/ascii.h"
+#include "language/script_error.h"
+
+namespace trough {
+namespace {
+
+class Preprocessor {
+ public:
+  Preprocessor(const Script& script, Parameters& parameters)
+      : text_(script.text), parameters_(parameters), source_(std::make_shared<SourceText>(script)) {}
+
+  std::shared_ptr<const SourceText> Run() {
+    if (text_.starts_with("\xEF\xBB\xBF")) Replace(3, "");
+    while (at_ < text_.size()) Step();
+    Replace(at_, "");
+    return source_;
+  }
+
+ private:
+  bool At(std::string_view prefix) const { return text_.substr(at_).starts_with(prefix); }
+  size_t LineEnd() const { return std::min(text_.find('\n', at_), text_.size()); }
+
+  size_t WordEnd(size_t at) const {
+    while (at < text_.size() && IsWordCharacter(text_[at])) ++at;
+    return at;
+  }
+
+  /// Puts `replacement` in place of the script from here to `end`.
+  void Replace(size_t end, std::string_view replacement) {
+    source_->Append(text_.substr(copied_, at_ - copied_), copied_, at_);
+    source_->Append(replacement, at_, end);
+    copied_ = at_ = end;
+  }
+
+  void Step() {
+    const char c = text_[at_];
+    if (quote_ == 0 && At("--")) {
+      at_ = LineEnd();
+    } else if (quote_ == 0 && At("/*")) {
+      at_ = std::min(text_.find("*/", at_ + 2), text_.size());
+    } else if (quote_ == 0 && c == '%' && AtDirective()) {
+      Directive();
+    } else if (At("\\$")) {
+      Replace(at_ + 2, "$");
+    } else if (c == '\\') {
+      at_ = std::min(at_ + 2, text_.size());
+    } else if (size_t end = at_; const std::string* value = Reference(end)) {
+      Replace(end, *value);
+    } else {
+      if (c == quote_ || (quote_ == 0 && (c == '\'' || c == '`'))) quote_ = quote_ == 0 ? c : '\0';
+      ++at_;
+    }
+  }
+
+  /// If a parameter is named at `at`, moves past it and gives its value.
+  const std::string* Reference(size_t& at) const {
+    if (text_[at] != '$') return nullptr;
+    const bool braced = text_.substr(at).starts_with("${");
+    const size_t begin = at + (braced ? 2 : 1);
+    const size_t end = WordEnd(begin);
+    if (end == begin || IsDigit(text_[begin]) || (braced && !text_.substr(end).starts_with('}'))) return nullptr;
+    const std::string name(text_.substr(begin, end - begin));
+    const auto found = parameters_.find(name);
+    if (found == parameters_.end()) {
+      std::vector<std::string> known;
+      for (const auto& parameter : parameters_) known.push_back(parameter.first);
+      const auto nearest = NearestName(name, known);
+      throw ScriptError(source_->script(), at, end, fmt::format("the parameter '{}' has no value", name),
+                        nearest ? fmt::format("did you mean '{}'?", *nearest)
+                                : fmt::format("give it with -p {}=VALUE, or write \\$ for a dollar sign", name));
+    }
+    at = end + (braced ? 1 : 0);
+    return &found->second;
+  }
+
+  std::string_view DirectiveName() const { return text_.substr(at_ + 1, WordEnd(at_ + 1) - at_ - 1); }
+
+  bool AtDirective() const {
+    return EqualsIgnoringCase(DirectiveName(), "declare") || EqualsIgnoringCase(DirectiveName(), "default");
+  }
+
+  void Directive() {
+    const bool overrides = EqualsIgnoringCase(DirectiveName(), "declare");
+    const auto skip_spaces = [&](size_t at) { return std::min(text_.find_first_not_of(" \t", at), text_.size()); };
+    const size_t name_begin = skip_spaces(WordEnd(at_ + 1));
+    const std::string name(text_.substr(name_begin, WordEnd(name_begin) - name_begin));
+    size_t at = skip_spaces(WordEnd(name_begin));
+    if (name.empty() || at >= LineEnd()) {
+      throw ScriptError(source_->script(), at_, LineEnd(), "a name and a value must follow", "as in %default limit 10");
+    }
+    std::string value = DirectiveValue(at);
+    if (overrides || !parameters_.contains(name)) parameters_[name] = std::move(value);
+    at = skip_spaces(at);
+    Replace(text_.substr(at).starts_with(';') ? at + 1 : at, "");
+  }
+
+  /// A value in quotes, or else up to the end of the line or a comment.
+  std::string DirectiveValue(size_t& at) const {
+    const char quote = text_[at] == '\'' || text_[at] == '"' ? text_[at++] : '\0';
+    const auto ends = [&] {
+      return quote != 0 ? text_[at] == quote
+                        : text_[at] == '\n' || text_[at] == ';' || text_.substr(at).starts_with("--");
+    };
+    std::string value;
+    while (at < text_.size() && !ends()) {
+      if (const std::string* known = Reference(at)) {
+        value += *known;
+        continue;
+      }
+      const bool escape = text_[at] == '\\' && at + 1 < text_.size();
+      if (escape && text_[at + 1] != quote && text_[at + 1] != '$') value += '\\';
+      at += escape ? 1 : 0;
+      value += text_[at++];
+    }
+    if (quote == 0) return std::string(Trim(value));
+    if (at++ == text_.size())
+      throw ScriptError(source_->script(), at_, LineEnd(), "the value has no closing quote", "");
+    return value;
+  }
+
+  std::string_view text_;
+  Parameters& parameters_;
+  std::shared_ptr<SourceText> source_;
+  size_t at_ = 0;
+  size_t copied_ = 0;
+  char quote_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<const SourceText> Preprocess(const Script& script, Parameters& parameters) {
+  return Preprocessor(script, parameters).Run();
+}
+
+}  // namespace trough
