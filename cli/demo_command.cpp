@@ -10,7 +10,7 @@ namespace {
 constexpr const char* kScript = R"pig(
 posts   = LOAD 'streamgen:tweets' USING HStreamJson('{"batchMsec":"1000"}');
 words   = FOREACH posts GENERATE FLATTEN(TOKENIZE(REPLACE((chararray)($0#'text'), '\n', ' '))) AS word;
-telling = FILTER words BY SIZE(word) > 4;
+telling = FILTER words BY word MATCHES '.{5,}';
 by_word = GROUP telling BY word WINDOW 60;
 counts  = FOREACH by_word GENERATE COUNT(telling) AS count, group AS word;
 ranked  = ORDER counts BY count DESC, word;
