@@ -56,9 +56,11 @@ BatchRule ReadBatchLimits(Options& options) {
 void ReadEventTime(Options& options, BatchRule& rule) {
   const std::optional<int64_t> max_delay = options.Integer("maxDelayMsec", 0, kLongestBatch);
   const std::optional<std::string> late = options.Choice("late", {"keep", "reject"});
+  const std::optional<std::string> format = options.Text("timeFormat");
   options.RejectUnknown();  // First, since a misspelt name would cause the errors below.
-  if (!rule.event_time && (max_delay || late)) {
-    const std::string name = max_delay ? "maxDelayMsec" : "late";
+  if (!rule.event_time && (max_delay || late || format)) {
+    std::string name = max_delay ? "maxDelayMsec" : "late";
+    if (format) name = "timeFormat";
     throw BindError(fmt::format("option '{}' applies only to event time", name),
                     R"(name the field that holds each record's time, as in "timeField":"ts")", name);
   }
@@ -70,6 +72,7 @@ void ReadEventTime(Options& options, BatchRule& rule) {
                     "timeField");
   }
   rule.max_delay = max_delay.value_or(rule.max_delay);
+  if (format) rule.time_format.emplace(*format);
   rule.reject_late = late == "reject";
 }
 

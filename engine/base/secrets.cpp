@@ -13,6 +13,7 @@ std::vector<std::string_view> FindSecrets(std::string_view text) {
       | :// ([^\s'"/:@]+) @
       | [?&;] (?:(?&name)|key|sig|signature|auth) = ([^\s&'"]+)
       | (?<![\w.-]) (?&name) \\?["']? \s* : \s* \\?" ((?:\\.|[^"\\\n])*)
+      | " (?&name) : \s* ((?:\\.|[^"\\\n])*)
       | %(?:declare|default) \s+ (?&name) \s+ ([^\n]+) )
   )re");
   constexpr size_t kSecretGroup = 2;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "engine/base/clock.h"
+#include "engine/text/time_pattern.h"
 
 namespace trough {
 
@@ -20,6 +22,7 @@ struct BatchRule {
   uint64_t bytes = 0;
 
   bool event_time = false;  // A record belongs to the batch of its own time, not to that of its arrival.
+  std::optional<TimePattern> time_format;
   Millis max_delay = 5000;
   bool reject_late = false;
 

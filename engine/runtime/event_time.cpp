@@ -3,6 +3,7 @@
 #include "engine/data/cast.h"
 #include "engine/text/iso_time.h"
 #include "engine/text/number.h"
+#include "engine/text/pig_text.h"
 
 namespace trough {
 namespace {
@@ -37,9 +38,16 @@ Millis TimeOf(const Value& value) {
 
 }  // namespace
 
-std::span<const Millis> EventTimes(const Column& column, Arena& arena) {
+std::span<const Millis> EventTimes(const Column& column, const std::optional<TimePattern>& format, Arena& arena) {
   if (IsComplex(column.kind) || column.kind == Kind::kAddress) return arena.Filled(column.size, kNoTime);
   const std::span<Millis> times = arena.Allocate<Millis>(column.size);
+  if (format && column.kind != Kind::kDateTime) {
+    for (Row row = 0; row < column.size; ++row) {
+      times[row] =
+          format->ParseInstant(Trim(TextOf(Box(column, row, arena), arena))).value_or(DateTime{kNoTime}).millis;
+    }
+    return times;
+  }
   VisitScalar(column.kind, [&]<typename T>() {
     for (Row row = 0; row < column.size; ++row) {
       times[row] = column.IsNull(row) ? kNoTime : TimeOf(Value(column.cells<T>()[row]));

@@ -107,7 +107,8 @@ Scan::Receipt Scan::Work(Block& block, Turn& turn, Worker& worker) {
   }
 
   Batcher::Arrival arrival{block.arrival, decoded.records};
-  if (input_.load.batching.event_time) arrival.times = EventTimes(decoded.time, worker.arena);
+  const BatchRule& rule = input_.load.batching;
+  if (rule.event_time) arrival.times = EventTimes(decoded.time, rule.time_format, worker.arena);
   const std::span<BatchId> batches = worker.arena.Allocate<BatchId>(decoded.rows.size);
   turn.Await();
   batcher_->Assign(arrival, batches);

@@ -22,16 +22,21 @@ class Regex {
   size_t groups() const;
   std::optional<size_t> GroupNamed(std::string_view name) const;
 
+  /// Whether one is a copy of the other.
+  bool operator==(const Regex& other) const = default;
+
  private:
   friend class RegexMatch;
   std::shared_ptr<pcre2_real_code_8> code_;
   bool jit_ = false;
 };
 
-/// One thread's searches with a Regex, which must outlive it. Make it once for a chunk, not once for a row.
+/// One thread's searches with a Regex. Make it once for a chunk, not once for a row.
 class RegexMatch {
  public:
   explicit RegexMatch(const Regex& regex);
+
+  const Regex& regex() const { return regex_; }
 
   /// Looks for the first match that starts at byte `from` or later. A search that takes too many steps finds nothing.
   bool Find(std::string_view text, size_t from = 0);
@@ -51,7 +56,7 @@ class RegexMatch {
   size_t Resume() const;
 
  private:
-  const Regex& regex_;
+  Regex regex_;
   std::shared_ptr<pcre2_real_match_data_8> data_;
   const size_t* offsets_;
   std::string_view text_;

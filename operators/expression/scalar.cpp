@@ -12,8 +12,10 @@ constexpr int kNoFit = 1000;
 /// How far an argument is from a parameter. Numbers widen; an untyped value is best read as a double.
 int Distance(Kind argument, Kind parameter) {
   if (argument == parameter || (argument == Kind::kAddress && parameter == Kind::kChararray)) return 0;
+  if (argument == Kind::kChararray && parameter == Kind::kAddress) return 1;
   const int widening = static_cast<int>(parameter) - static_cast<int>(argument);
   if (IsNumber(argument) && IsNumber(parameter)) return widening > 0 ? widening : kNoFit;
+  if (parameter == Kind::kBytearray) return 20;
   if (argument == Kind::kBytearray || argument == Kind::kNull) {
     return IsNumber(parameter) ? 11 + static_cast<int>(Kind::kDouble) - static_cast<int>(parameter) : 10;
   }

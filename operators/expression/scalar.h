@@ -45,37 +45,41 @@ struct Cell {
 template <typename T>
 struct Cell<std::optional<T>> : Cell<T> {};
 
-template <typename Lambda, typename Returned, typename... Cells>
+template <typename Returned, typename... Cells, typename Lambda>
 Overload Wrap(Lambda lambda) {
   using Result = typename Cell<Returned>::Type;
-  return {{KindOf<Cells>()...}, KindOf<Result>(), [lambda](const Chunk& arguments, Scratch& scratch) {
-            return MapRows<Result, Cells...>(arguments, scratch.arena, [&](const Cells&... cells) {
-              if constexpr (std::is_invocable_v<Lambda, Scratch&, Cells...>) {
-                return lambda(scratch, cells...);
-              } else {
-                return lambda(cells...);
-              }
-            });
-          }};
+  const auto kernel = [lambda = std::move(lambda)](const Chunk& arguments, Scratch& scratch) {
+    Lambda own = lambda;
+    return MapRows<Result, Cells...>(arguments, scratch.arena, [&](const Cells&... cells) {
+      if constexpr (std::is_invocable_v<Lambda, Scratch&, Cells...>) {
+        return own(scratch, cells...);
+      } else {
+        return own(cells...);
+      }
+    });
+  };
+  return {{KindOf<Cells>()...}, KindOf<Result>(), kernel};
 }
 
-template <typename Lambda, typename Returned, typename... Cells>
-Overload Deduce(Lambda lambda, Returned (Lambda::* /*call*/)(Cells...) const) {
-  return Wrap<Lambda, Returned, std::decay_t<Cells>...>(std::move(lambda));
-}
+template <typename Signature>
+struct Deduce;
 
-template <typename Lambda, typename Returned, typename... Cells>
-Overload Deduce(Lambda lambda, Returned (Lambda::* /*call*/)(Scratch&, Cells...) const) {
-  return Wrap<Lambda, Returned, std::decay_t<Cells>...>(std::move(lambda));
-}
+template <typename Returned, typename... Cells>
+struct Deduce<std::function<Returned(Cells...)>> {
+  static Overload From(auto lambda) { return Wrap<Returned, std::decay_t<Cells>...>(std::move(lambda)); }
+};
+
+template <typename Returned, typename... Cells>
+struct Deduce<std::function<Returned(Scratch&, Cells...)>> : Deduce<std::function<Returned(Cells...)>> {};
 
 }  // namespace scalar_detail
 
 /// Derives the signature, the handling of nulls and the loop from a lambda that is written for one row. The lambda may
-/// take a Scratch& first, to make text or to count a value that it gives up on.
+/// take a Scratch& first, to make text or to count a value that it gives up on. Each chunk gets a copy of it, so a
+/// mutable one may keep buffers and caches.
 template <typename Lambda>
 Overload Scalar(Lambda lambda) {
-  return scalar_detail::Deduce(std::move(lambda), &Lambda::operator());
+  return scalar_detail::Deduce<decltype(std::function(lambda))>::From(std::move(lambda));
 }
 
 /// Calls the overload that the arguments fit best, converting them as Pig does. Throws BindError if none fits.

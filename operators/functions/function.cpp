@@ -26,6 +26,8 @@ const FunctionRegistry& FunctionRegistry::Builtin() {
     RegisterStringFunctions(registry);
     RegisterTokenize(registry);
     RegisterPatternFunctions(registry);
+    RegisterDateTimeFunctions(registry);
+    RegisterAddressFunctions(registry);
     return registry;
   }();
   return kRegistry;
@@ -36,9 +38,7 @@ void FunctionRegistry::Add(const FunctionDoc& doc, Function::Binder bind) {
 }
 
 void FunctionRegistry::Add(const FunctionDoc& doc, std::vector<Overload> overloads) {
-  Add(doc, [overloads = std::move(overloads)](const Invocation& call) {
-    return Named{CallBest(call.name, overloads, call.values())};
-  });
+  Add(doc, [overloads = std::move(overloads)](const Invocation& call) { return call.Apply(overloads); });
 }
 
 const Function* FunctionRegistry::Find(std::string_view name) const {

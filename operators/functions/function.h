@@ -25,6 +25,9 @@ struct Invocation {
 
   std::vector<Expr> values() const;
 
+  /// Calls the overload that fits the arguments best.
+  Named Apply(const std::vector<Overload>& overloads) const { return {CallBest(name, overloads, values())}; }
+
   /// Throws BindError unless the number of arguments is within these bounds.
   void RequireCount(size_t least, size_t most) const;
 };
@@ -60,7 +63,9 @@ class FunctionRegistry {
 };
 
 // One for each file in this folder.
+void RegisterAddressFunctions(FunctionRegistry& registry);
 void RegisterAggregateFunctions(FunctionRegistry& registry);
+void RegisterDateTimeFunctions(FunctionRegistry& registry);
 void RegisterPatternFunctions(FunctionRegistry& registry);
 void RegisterStringFunctions(FunctionRegistry& registry);
 void RegisterTokenize(FunctionRegistry& registry);

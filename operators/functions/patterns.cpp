@@ -1,10 +1,8 @@
 #include "operators/functions/patterns.h"
 
-#include <fmt/core.h>
-
-#include "engine/base/error.h"
 #include "engine/text/ascii.h"
 #include "engine/text/regex.h"
+#include "operators/functions/compiled_argument.h"
 #include "operators/functions/function.h"
 
 namespace trough {
@@ -13,63 +11,42 @@ namespace {
 using Text = std::string_view;
 using Extent = Regex::Extent;
 
-/// Searches with each row's pattern for one chunk. A constant pattern was compiled when the script was bound; any other
-/// is compiled whenever it differs from that of the row before.
+/// Searches with each row's pattern, and counts the searches that it gives up.
 class Searcher {
  public:
-  Searcher(const std::optional<Regex>& constant, Extent extent, Scratch& scratch)
-      : constant_(constant.has_value()), extent_(extent), regex_(constant), scratch_(scratch) {
-    if (regex_) match_.emplace(*regex_);
-  }
+  Searcher(const Expr& pattern, Extent extent)
+      : patterns_(pattern, [extent](Text text) { return Regex(text, extent); }) {}
 
   /// False if the pattern is wrong.
-  bool Use(Text pattern) {
-    if (constant_) return true;
-    if (pattern != pattern_) {
-      pattern_ = pattern;
-      match_.reset();
-      try {
-        match_.emplace(regex_.emplace(pattern, extent_));
-      } catch (const BindError&) {
-        regex_.reset();
-      }
-    }
-    if (!match_) scratch_.Warn(Warning::kBadArgument);
-    return match_.has_value();
+  bool Use(Text pattern, Scratch& scratch) {
+    scratch_ = &scratch;
+    const Regex* regex = patterns_.For(pattern, scratch);
+    if (regex != nullptr && !(match_ && match_->regex() == *regex)) match_.emplace(*regex);
+    return regex != nullptr;
   }
 
   bool Find(Text text, size_t from = 0) {
     if (match_->Find(text, from)) return true;
-    if (match_->gave_up()) scratch_.Warn(Warning::kRegexLimit);
+    if (match_->gave_up()) scratch_->Warn(Warning::kRegexLimit);
     return false;
   }
 
-  const Regex& regex() const { return *regex_; }
   const RegexMatch& match() const { return *match_; }
-  Scratch& scratch() const { return scratch_; }
+  Scratch& scratch() const { return *scratch_; }
 
  private:
-  bool constant_;
-  Extent extent_;
-  std::optional<Text> pattern_;
-  std::optional<Regex> regex_;
+  CompiledArgument<Regex> patterns_;
   std::optional<RegexMatch> match_;
-  Scratch& scratch_;
+  Scratch* scratch_ = nullptr;
 };
 
-/// The overload for `function(searcher, text, more...)`, whose arguments in a script are the text, the pattern, and
-/// more.
-template <typename Result, typename... More, typename Function>
+/// The overload for `function(searcher, text, more...)`. In a script its arguments are the text, the pattern, and more.
+template <typename... More, typename Function>
 Overload Searching(const Expr& pattern, Extent extent, Function function) {
-  std::optional<Regex> constant;
-  if (const auto text = ConstantText(pattern)) constant.emplace(*text, extent);
-  const auto kernel = [=](const Chunk& arguments, Scratch& scratch) {
-    Searcher searcher(constant, extent, scratch);
-    return MapRows<Result, Text, Text, More...>(arguments, scratch.arena, [&](Text text, Text regex, More... more) {
-      return searcher.Use(regex) ? function(searcher, text, more...) : std::optional<Result>();
-    });
-  };
-  return {{Kind::kChararray, Kind::kChararray, KindOf<More>()...}, KindOf<Result>(), kernel};
+  return Scalar(
+      [function, searcher = Searcher(pattern, extent)](Scratch& scratch, Text text, Text regex, More... more) mutable {
+        return searcher.Use(regex, scratch) ? function(searcher, text, more...) : std::nullopt;
+      });
 }
 
 /// The text that a pattern stands for, if it has no operators.
@@ -128,7 +105,7 @@ bool AppendReplacement(Text replacement, const Searcher& searcher, std::string& 
     const char c = replacement.front();
     replacement.remove_prefix(1);
     if (c == '$') {
-      const std::optional<size_t> group = ReadGroup(replacement, searcher.regex());
+      const std::optional<size_t> group = ReadGroup(replacement, searcher.match().regex());
       if (!group) return false;
       out += searcher.match().Group(*group).value_or("");
     } else if (c == '\\') {
@@ -163,11 +140,10 @@ Named BindReplace(const Invocation& call) {
   const std::vector<Expr> values = call.values();
   const std::optional<std::string> from = AsLiteral(ConstantText(values[1]));
   const bool literal = from && ConstantText(values[2]).value_or("$").find_first_of("$\\") == Text::npos;
-  const Overload overload = literal ? Scalar([from = *from](Scratch& scratch, Text text, Text /*pattern*/, Text to) {
+  if (!literal) return call.Apply({Searching<Text>(values[1], Extent::kAnywhere, ReplaceMatches)});
+  return call.Apply({Scalar([from = *from](Scratch& scratch, Text text, Text /*pattern*/, Text to) {
     return ReplaceLiteral(text, from, to, scratch.arena);
-  })
-                                    : Searching<Text, Text>(values[1], Extent::kAnywhere, ReplaceMatches);
-  return {CallBest(call.name, {&overload, 1}, values)};
+  })});
 }
 
 Named BindExtract(const Invocation& call) {
@@ -175,14 +151,13 @@ Named BindExtract(const Invocation& call) {
   const auto extract = [](Searcher& searcher, Text text, int32_t group) {
     return searcher.Find(text) ? searcher.match().Group(static_cast<size_t>(group)) : std::nullopt;
   };
-  const Overload overload = Searching<Text, int32_t>(call.arguments[1].value, Extent::kAnywhere, extract);
-  return {CallBest(call.name, {&overload, 1}, call.values())};
+  return call.Apply({Searching<int32_t>(call.arguments[1].value, Extent::kAnywhere, extract)});
 }
 
 }  // namespace
 
 Expr Matches(Expr text, Expr pattern) {
-  const Overload overload = Searching<bool>(pattern, Extent::kWholeText, [](Searcher& searcher, Text subject) {
+  const Overload overload = Searching(pattern, Extent::kWholeText, [](Searcher& searcher, Text subject) {
     const bool found = searcher.Find(subject);
     return searcher.match().gave_up() ? std::nullopt : std::optional(found);
   });

@@ -1,6 +1,7 @@
 """The language beyond Pig's own cases: errors, parameters, JSON's types, plans and the order of rows."""
 
 import pytest
+
 from harness import run, trough
 
 WORDS = "a = LOAD 'udp://localhost:9' USING HStream() AS (word:chararray, n:int);\n"
@@ -45,6 +46,11 @@ def test_an_error_shows_the_line_as_written_and_no_secret():
     assert f":1:{script.index('USNG') + 1}:" in err
     assert "s3cret" not in err
     assert "hunter2" not in err
+
+
+def test_an_error_masks_options_that_are_secret():
+    options = '{"token":"hunter2","headers":["X-Api-Key: hunter3"],"batchMsc":1}'
+    assert "hunter" not in run(f"a = LOAD 'http://localhost/' USING HStream('{options}');", status=2).err
 
 
 def test_parameters_and_strings_that_span_lines():

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/text/iso_time.h"
+
+namespace trough {
+
+/// A pattern for datetimes in Joda-Time's letters, as Pig uses them: "dd/MMM/yyyy:HH:mm:ss Z". Names are English.
+class TimePattern {
+ public:
+  /// What a text says. Fields that the pattern lacks are those of the start of 1970.
+  struct Parsed {
+    CivilTime civil;
+    std::optional<int32_t> offset_seconds;
+  };
+
+  /// Throws BindError if the pattern is wrong.
+  explicit TimePattern(std::string_view pattern);
+
+  void Format(DateTime time, std::string& out) const;
+
+  /// No value unless all of the text fits the pattern.
+  std::optional<Parsed> Parse(std::string_view text) const;
+
+  /// The instant that the text names, with UTC for a missing offset.
+  std::optional<DateTime> ParseInstant(std::string_view text) const;
+
+  /// A run of one letter, or with no letter some literal text.
+  struct Part {
+    char letter = 0;
+    int count = 0;
+    std::string literal;
+    bool abutted = false;  // A number follows at once, so this one has exactly `count` digits.
+  };
+
+ private:
+  std::vector<Part> parts_;
+};
+
+/// The place of a day in its year and, by ISO 8601, in its week.
+struct DayInYear {
+  explicit DayInYear(const CivilTime& civil);
+
+  int day;      // From 1.
+  int weekday;  // From 1 for Monday.
+  int week;
+  int64_t week_year;
+};
+
+}  // namespace trough
