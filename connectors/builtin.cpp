@@ -2,6 +2,8 @@
 
 #include "connectors/formats/json_loader.h"
 #include "connectors/formats/json_writer.h"
+#include "connectors/formats/logs/access_loader.h"
+#include "connectors/formats/logs/syslog_loader.h"
 #include "connectors/formats/text_encoder.h"
 #include "connectors/formats/text_loaders.h"
 #include "connectors/transports/file_input.h"
@@ -19,6 +21,8 @@ void RegisterLocalConnectors(ConnectorRegistry& registry) {
   registry.Add(TextLoader());
   registry.Add(HStreamLoader());
   registry.Add(HStreamJsonLoader());
+  registry.Add(ApacheLogLoader());
+  registry.Add(SyslogLoader());
 
   registry.Add(PigStorageStorer());
   registry.Add(HStreamStorer());

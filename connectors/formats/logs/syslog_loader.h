@@ -1,0 +1,9 @@
+#pragma once
+
+#include "connectors/format.h"
+
+namespace trough {
+
+Loader SyslogLoader();
+
+}  // namespace trough
