@@ -9,6 +9,7 @@
 #include "connectors/transports/http/message.h"
 #include "connectors/transports/net/listener.h"
 #include "connectors/transports/net/room.h"
+#include "connectors/transports/net/server_tls.h"
 #include "engine/base/log.h"
 
 namespace trough {
@@ -20,6 +21,7 @@ constexpr size_t kParting = size_t{4} << 20;
 struct Sender {
   Socket socket;
   std::unique_ptr<Framer> framer;
+  std::optional<TlsReceiver> tls;
   Opening kind = Opening::kUndecided;
   std::string opening;  // Held back while it may yet be an HTTP request, which any web page can make a browser send.
 
@@ -38,19 +40,22 @@ struct Sender {
 
 class TcpSource final : public Source, private Listener::Owner {
  public:
-  TcpSource(Network& network, Binding binding, std::shared_ptr<const Framing> framing)
+  TcpSource(Network& network, Binding binding, std::optional<ServerIdentity> identity,
+            std::shared_ptr<const Framing> framing)
       : network_(network),
         thread_(network.InputThread()),
         binding_(std::move(binding)),
+        identity_(std::move(identity)),
         framing_(std::move(framing)),
         all_ended_(thread_),
         tasks_(thread_, [this](const char* message) { Fail(message); }) {}
 
   void Start(Inlet& inlet) override {
     inlet_ = &inlet;
+    if (identity_) tls_ = MakeServerTls(*identity_);
     listener_.emplace(network_, thread_, binding_, "tcp");
     url_ = listener_->binding().Url("tcp");
-    LogInfo("listening on " + url_);
+    LogInfo("listening on " + url_ + (tls_ ? " with TLS" : ""));
     tasks_.Spawn(Run());
   }
 
@@ -91,6 +96,7 @@ class TcpSource final : public Source, private Listener::Owner {
     socket.non_blocking(true);
     const std::string name = url_ + " from " + JoinHostAndPort(peer.address().to_string(), peer.port());
     senders_.push_front({std::move(socket), framing_->MakeFramer(std::make_shared<Origin>(name), *inlet_)});
+    if (tls_) senders_.front().tls.emplace(tls_, senders_.front().socket);
     tasks_.Spawn(Serve(senders_.begin()));
   }
 
@@ -109,7 +115,8 @@ class TcpSource final : public Source, private Listener::Owner {
     const auto open = [&] { return (!error || error == asio::error::would_block) && sender.kind != Opening::kHttp; };
     while (open() && !stopping_) {
       error_code cancelled;
-      co_await sender.socket.async_wait(Socket::wait_read, asio::redirect_error(asio::use_awaitable, cancelled));
+      const Socket::wait_type readiness = sender.tls ? sender.tls->awaited() : Socket::wait_read;
+      co_await sender.socket.async_wait(readiness, asio::redirect_error(asio::use_awaitable, cancelled));
       ReadOnce(sender, error);
       if (!sender.framer->Flush()) co_await WaitForRoom(*inlet_, thread_);
     }
@@ -122,12 +129,17 @@ class TcpSource final : public Source, private Listener::Owner {
       inlet_->Report("HTTP requests refused", ++http_requests_);
       co_return;
     }
+    if (sender.tls && sender.tls->failed_handshake()) {
+      if (failed_handshakes_ == 0) LogWarning(fmt::format("a sender to {} did not complete a TLS handshake", url_));
+      inlet_->Report("failed TLS handshakes", ++failed_handshakes_);
+    }
     sender.End(error == asio::error::eof);
     co_await WaitForRoom(*inlet_, thread_);  // Or else a run of short connections would never be held back.
   }
 
   size_t ReadOnce(Sender& sender, error_code& error) {
-    const size_t size = sender.socket.read_some(asio::buffer(buffer_), error);
+    const size_t size =
+        sender.tls ? sender.tls->Read(buffer_, error) : sender.socket.read_some(asio::buffer(buffer_), error);
     sender.Take({buffer_.data(), size});
     return size;
   }
@@ -135,7 +147,9 @@ class TcpSource final : public Source, private Listener::Owner {
   Network& network_;
   IoThread& thread_;
   const Binding binding_;
+  const std::optional<ServerIdentity> identity_;
   const std::shared_ptr<const Framing> framing_;
+  TlsContext tls_;
   Inlet* inlet_ = nullptr;
   std::optional<Listener> listener_;
   std::string url_;
@@ -144,6 +158,7 @@ class TcpSource final : public Source, private Listener::Owner {
   uint64_t accepted_ = 0;
   uint64_t not_allowed_ = 0;
   uint64_t http_requests_ = 0;
+  uint64_t failed_handshakes_ = 0;
   bool stopping_ = false;
   std::string failure_;
   Signal all_ended_;
@@ -155,9 +170,10 @@ class TcpSource final : public Source, private Listener::Owner {
 InputPlan BindTcpInput(const InputRequest& request, Network& network) {
   Binding binding = ChooseBinding(request.location, network.settings());
   binding.allow = AllowList(request.options);
+  const std::optional<ServerIdentity> identity = ReadServerIdentity(request.options);
   network.Reserve(binding.port);
-  return {.live = true, .make_source = [&network, binding, framing = request.framing] {
-            return std::make_unique<TcpSource>(network, binding, framing);
+  return {.live = true, .make_source = [&network, binding, identity, framing = request.framing] {
+            return std::make_unique<TcpSource>(network, binding, identity, framing);
           }};
 }
 
