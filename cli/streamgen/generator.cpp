@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/streamgen/logs.h"
 #include "cli/streamgen/tweets.h"
 #include "engine/base/error.h"
 
@@ -17,6 +18,8 @@ struct Kind {
 
 constexpr std::array kKinds = {
     Kind{"tweets", MakeTweetGenerator},
+    Kind{"apachelog", MakeAccessLogGenerator},
+    Kind{"syslog", MakeSyslogGenerator},
 };
 
 }  // namespace
