@@ -4,10 +4,13 @@ find_package(simdjson REQUIRED)
 trough_layer(connectors USES engine)
 target_link_libraries(trough_connectors PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson)
 
+find_package(BZip2 REQUIRED)
+pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libisal libzstd)
+target_link_libraries(trough_connectors PRIVATE BZip2::BZip2 PkgConfig::CODECS)
+
 find_package(Boost REQUIRED COMPONENTS url)
 find_package(OpenSSL REQUIRED)
-find_package(ZLIB REQUIRED)
-target_link_libraries(trough_connectors PRIVATE Boost::url OpenSSL::SSL ZLIB::ZLIB)
+target_link_libraries(trough_connectors PRIVATE Boost::url OpenSSL::SSL)
 target_compile_definitions(trough_connectors
   PRIVATE BOOST_ASIO_SEPARATE_COMPILATION BOOST_BEAST_SEPARATE_COMPILATION BOOST_ASIO_NO_DEPRECATED)
 set_source_files_properties(transports/http/target.cpp

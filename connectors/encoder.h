@@ -15,6 +15,9 @@ class Encoder {
   /// Appends one record for each row.
   virtual void Encode(const Chunk& rows, Arena& arena, std::string& out) const = 0;
 
+  /// What comes before the first row of a file or of standard output.
+  virtual std::string_view header() const { return {}; }
+
   /// What a stream of bytes carries after the rows of a tick. A file, which holds one tick, leaves it out.
   virtual std::string_view tick_end() const = 0;
 };

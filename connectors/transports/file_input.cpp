@@ -12,6 +12,7 @@
 
 #include "connectors/transports/descriptor.h"
 #include "connectors/transports/file_list.h"
+#include "connectors/transports/file_reader.h"
 #include "engine/base/error.h"
 
 namespace trough {
@@ -76,7 +77,8 @@ class DescriptorReader {
     const struct stat status = file->Status();
     const auto size = static_cast<uint64_t>(status.st_size);
     // Ranges keep their file open while they wait in the queue, so small files are read here and now.
-    if (!framing_->splittable() || !S_ISREG(status.st_mode) || size <= 32 * kBlockSize) return ReadInOrder(*file);
+    const bool splittable = framing_->splittable() && S_ISREG(status.st_mode) && FindCodec(path) == nullptr;
+    if (!splittable || size <= 32 * kBlockSize) return ReadInOrder(*file);
     const auto origin = std::make_shared<Origin>(Origin{path});
     for (uint64_t begin = 0; begin < size && !stopped_; begin += kBlockSize) {
       const auto read = [file, begin, size](Arena& arena) { return ReadLines(*file, begin, size, arena); };
@@ -87,18 +89,21 @@ class DescriptorReader {
   void ReadInOrder(const Descriptor& input) {
     const std::unique_ptr<Framer> framer =
         framing_->MakeFramer(std::make_shared<Origin>(Origin{input.name()}), *inlet_);
+    FileReader reader(input);
+    const auto is_ready = [&](int timeout) { return reader.holds_more() || IsReadable(input, timeout); };
     bool ended = false;
     size_t unflushed = 0;
     while (!ended && !stopped_) {
-      if (unflushed >= kBlockSize || !IsReadable(input, 0)) {
+      if (unflushed >= kBlockSize || !is_ready(0)) {
         unflushed = 0;
         WaitUnless(framer->Flush());
-        if (!IsReadable(input, -1) || stopped_) continue;
+        if (!is_ready(-1) || stopped_) continue;
       }
-      const std::optional<size_t> count = input.Read(buffer_);
-      ended = count == 0;
-      unflushed += count.value_or(0);
-      framer->Append({buffer_.data(), count.value_or(0)});
+      const std::optional<std::string_view> bytes = reader.Next();
+      if (!bytes) continue;
+      ended = bytes->empty();
+      unflushed += bytes->size();
+      framer->Append(*bytes);
     }
     framer->End(ended);
     WaitUnless(framer->Flush());
@@ -116,7 +121,6 @@ class DescriptorReader {
 
   std::shared_ptr<const Framing> framing_;
   Inlet* inlet_ = nullptr;
-  std::vector<char> buffer_ = std::vector<char>(kBlockSize);
   std::atomic<bool> stopped_ = false;
   Descriptor wake_{eventfd(0, EFD_CLOEXEC), "eventfd"};
   std::jthread thread_;  // Last, so that it ends before the rest does.

@@ -5,9 +5,11 @@
 
 #include <csignal>
 #include <filesystem>
+#include <utility>
 
 #include <fmt/core.h>
 
+#include "connectors/compression.h"
 #include "connectors/transports/descriptor.h"
 #include "engine/base/error.h"
 
@@ -39,9 +41,11 @@ class DescriptorSink : public Sink {
   const Encoder& encoder() const { return *encoder_; }
   std::optional<Descriptor>& output() { return output_; }
 
+  virtual void Put(std::string_view bytes) { output_->Write(bytes); }
+
  private:
   void Flush() {
-    output_->Write(gathered_);
+    Put(gathered_);
     gathered_.clear();
   }
 
@@ -59,7 +63,14 @@ class StandardOutputSink final : public DescriptorSink {
     output().emplace(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "stdout:");
   }
 
-  void EndTick(const Tick& /*tick*/) override { output()->Write(encoder().tick_end()); }
+  void BeginTick(const Tick& /*tick*/) override {
+    if (!std::exchange(begun_, true)) Put(encoder().header());
+  }
+
+  void EndTick(const Tick& /*tick*/) override { Put(encoder().tick_end()); }
+
+ private:
+  bool begun_ = false;
 };
 
 class FolderSink final : public DescriptorSink {
@@ -67,6 +78,7 @@ class FolderSink final : public DescriptorSink {
   FolderSink(fs::path folder, bool stream, std::shared_ptr<const Encoder> encoder)
       : DescriptorSink(std::move(encoder)), folder_(std::move(folder)), stream_(stream) {
     if (!folder_.has_filename()) folder_ = folder_.parent_path();
+    codec_ = FindCodec(folder_.native());
   }
 
   /// A failed job takes back its unfinished part, and the folder too if that is then empty, so that it can run again.
@@ -88,11 +100,18 @@ class FolderSink final : public DescriptorSink {
     }
   }
 
-  void BeginTick(const Tick& /*tick*/) override { Create(kUnfinished); }
+  void BeginTick(const Tick& /*tick*/) override {
+    Create(kUnfinished);
+    Put(encoder().header());
+  }
 
   void EndTick(const Tick& tick) override {
+    std::string name = stream_ ? fmt::format("part-{:010}", tick.number) : "part-r-00000";
+    if (codec_ != nullptr) {
+      WriteMember();
+      name += codec_->ending;
+    }
     output()->Close();
-    const std::string name = stream_ ? fmt::format("part-{:010}", tick.number) : "part-r-00000";
     std::error_code error;
     fs::rename(folder_ / kUnfinished, folder_ / name, error);
     if (error) throw Failure("finish a file in", error);
@@ -105,6 +124,22 @@ class FolderSink final : public DescriptorSink {
 
  private:
   static constexpr std::string_view kUnfinished = ".unfinished";
+  static constexpr size_t kMemberSize = size_t{8} << 20;  // So large that starting afresh costs next to nothing.
+
+  void Put(std::string_view bytes) override {
+    if (codec_ == nullptr) return output()->Write(bytes);
+    while (!bytes.empty()) {
+      if (member_.size() == kMemberSize) WriteMember();
+      const std::string_view piece = bytes.substr(0, kMemberSize - member_.size());
+      member_ += piece;
+      bytes.remove_prefix(piece.size());
+    }
+  }
+
+  void WriteMember() {
+    output()->Write(codec_->compress(member_));
+    member_.clear();
+  }
 
   void Create(std::string_view name) {
     const std::string path = folder_ / name;
@@ -118,6 +153,8 @@ class FolderSink final : public DescriptorSink {
   fs::path folder_;
   bool stream_;
   bool created_ = false;
+  const Codec* codec_ = nullptr;
+  std::string member_;  // Waits to be compressed.
 };
 
 }  // namespace

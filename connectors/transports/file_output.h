@@ -5,7 +5,7 @@
 namespace trough {
 
 /// A new folder with a part file for each tick, and _SUCCESS once the job has ended well. A part has a hidden name
-/// until it is whole.
+/// until it is whole. The parts are compressed if the folder's name has the ending of a Codec.
 Transport FileOutput();
 
 /// stdout:

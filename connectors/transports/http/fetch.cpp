@@ -1,8 +1,5 @@
 #include "connectors/transports/http/fetch.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
 #include <algorithm>
 #include <ctime>
 
@@ -45,6 +42,14 @@ bool IsRedirect(unsigned status) { return (status >= 301 && status <= 303) || st
                                 : "; it needs a user and password in its own URL, or the option token";
   }
   throw RunError(message);
+}
+
+std::string_view Unzip(Decompressor& unzipper) {
+  try {
+    return unzipper.Next();
+  } catch (const DamagedData&) {
+    throw TransientError("the reply's gzip data is damaged");
+  }
 }
 
 }  // namespace
@@ -108,45 +113,6 @@ class HttpFetch::Reply {
   error_code flaw_;      // Thrown once the body before it has been passed on.
 };
 
-/// Inflates one gzip member after another.
-class HttpFetch::Unzipper {
- public:
-  Unzipper() {
-    constexpr int kGzipWrapper = 16;
-    if (inflateInit2(&stream_, MAX_WBITS + kGzipWrapper) != Z_OK) throw std::bad_alloc();
-  }
-  Unzipper(const Unzipper&) = delete;
-  Unzipper& operator=(const Unzipper&) = delete;
-  ~Unzipper() { inflateEnd(&stream_); }
-
-  /// The bytes must stay until Next has given nothing.
-  void Feed(std::string_view bytes) {
-    stream_.next_in = reinterpret_cast<const Bytef*>(bytes.data());
-    stream_.avail_in = static_cast<uInt>(bytes.size());
-  }
-
-  /// Empty if it needs more.
-  std::string_view Next() {
-    stream_.next_out = reinterpret_cast<Bytef*>(output_.data());
-    stream_.avail_out = static_cast<uInt>(output_.size());
-    do {
-      const int status = inflate(&stream_, Z_SYNC_FLUSH);
-      if (status == Z_STREAM_END) {
-        inflateReset(&stream_);
-      } else if (status != Z_OK && status != Z_BUF_ERROR) {
-        throw TransientError("the reply's gzip data is damaged");
-      }
-    } while (stream_.avail_in != 0 && stream_.avail_out == output_.size());
-    return {output_.data(), output_.size() - stream_.avail_out};
-  }
-
-  bool inside_member() const { return stream_.total_in != 0; }
-
- private:
-  z_stream stream_{};
-  std::vector<char> output_ = std::vector<char>(kBlockSize);
-};
-
 HttpFetch::HttpFetch(ClientSession& session) : session_(session) {}
 
 HttpFetch::~HttpFetch() = default;
@@ -170,7 +136,7 @@ Task<> HttpFetch::Open(HttpTarget target) {
     throw RunError(fmt::format("the reply is encoded as '{}', though only gzip was offered", encoding));
   }
   if (encoded || target.path().ends_with(".gz") || Header("Content-Type").ends_with("gzip")) {
-    unzipper_ = std::make_unique<Unzipper>();
+    unzipper_ = Gzip().make_decompressor();
   }
 }
 
@@ -179,7 +145,7 @@ std::string_view HttpFetch::Header(std::string_view name) const { return reply_-
 Task<std::string_view> HttpFetch::Next() {
   if (!unzipper_) co_return co_await reply_->ReadBody();
   while (true) {
-    if (const std::string_view bytes = unzipper_->Next(); !bytes.empty()) co_return bytes;
+    if (const std::string_view bytes = Unzip(*unzipper_); !bytes.empty()) co_return bytes;
     const std::string_view zipped = co_await reply_->ReadBody();
     if (zipped.empty()) break;
     unzipper_->Feed(zipped);

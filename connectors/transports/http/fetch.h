@@ -3,6 +3,7 @@
 #include <memory>
 #include <string_view>
 
+#include "connectors/compression.h"
 #include "connectors/transports/http/target.h"
 #include "connectors/transports/net/client.h"
 
@@ -25,11 +26,10 @@ class HttpFetch {
 
  private:
   class Reply;
-  class Unzipper;
 
   ClientSession& session_;
   std::unique_ptr<Reply> reply_;
-  std::unique_ptr<Unzipper> unzipper_;
+  std::unique_ptr<Decompressor> unzipper_;
 };
 
 }  // namespace trough

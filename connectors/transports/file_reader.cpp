@@ -1,0 +1,43 @@
+#include "connectors/transports/file_reader.h"
+
+#include <fmt/core.h>
+
+namespace trough {
+
+FileReader::FileReader(const Descriptor& file)
+    : file_(file),
+      codec_(FindCodec(file.name())),
+      decompressor_(codec_ != nullptr ? codec_->make_decompressor() : nullptr) {}
+
+std::optional<std::string_view> FileReader::Next() {
+  if (!decompressor_) return Read();
+  try {
+    return Unpack();
+  } catch (const DamagedData& damage) {
+    throw RunError(fmt::format("'{}' is not valid {} data: {}", file_.name(), codec_->name, damage.what()));
+  }
+}
+
+std::optional<std::string_view> FileReader::Read() {
+  const std::optional<size_t> count = file_.Read(buffer_);
+  if (!count) return std::nullopt;
+  return std::string_view(buffer_.data(), *count);
+}
+
+std::optional<std::string_view> FileReader::Unpack() {
+  if (!holds_more_) {
+    const std::optional<std::string_view> packed = Read();
+    if (!packed) return packed;
+    if (packed->empty()) {
+      if (empty_ || decompressor_->inside_member()) throw DamagedData("it is cut short");
+      return packed;
+    }
+    empty_ = false;
+    decompressor_->Feed(*packed);
+  }
+  const std::string_view bytes = decompressor_->Next();
+  holds_more_ = !bytes.empty();
+  return holds_more_ ? std::optional(bytes) : std::nullopt;
+}
+
+}  // namespace trough

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "connectors/compression.h"
+#include "connectors/transports/descriptor.h"
+
+namespace trough {
+
+/// Reads an open file or pipe in order, and unpacks it if its name has the ending of a Codec.
+class FileReader {
+ public:
+  /// `file` must outlive it.
+  explicit FileReader(const Descriptor& file);
+
+  /// The next bytes, valid until the next call: empty at the end, and no value if there are none just now. Reads the
+  /// file at most once. Throws RunError, also if compressed data is damaged or cut short.
+  std::optional<std::string_view> Next();
+
+  /// Whether the next call will not touch the file, so that there is no need to wait for it.
+  bool holds_more() const { return holds_more_; }
+
+ private:
+  std::optional<std::string_view> Read();
+  std::optional<std::string_view> Unpack();
+
+  const Descriptor& file_;
+  const Codec* codec_;
+  std::unique_ptr<Decompressor> decompressor_;
+  std::vector<char> buffer_ = std::vector<char>(kBlockSize);
+  bool holds_more_ = false;
+  bool empty_ = true;
+};
+
+}  // namespace trough
