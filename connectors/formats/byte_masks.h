@@ -44,6 +44,20 @@ template <typename Matches>
   }
 }
 
+/// The first byte before `end` for which the comparison `matches(vector)` holds, or else `end`.
+template <typename Matches>
+[[gnu::always_inline]] inline const char* FindBefore(const char* next, const char* end, Matches matches) {
+  for (; next < end; next += sizeof(ByteVector)) {
+    const uint32_t found = MaskOf(matches(LoadBytes(next)));
+    if (found == 0) continue;
+    next += static_cast<uint32_t>(std::countr_zero(found));
+    if (next < end) [[likely]]
+      return next;
+    break;
+  }
+  return end;
+}
+
 /// Cuts a text at each occurrence of one byte.
 class Splitter {
  public:

@@ -2,23 +2,12 @@
 
 #include <ctime>
 
-#include "connectors/formats/byte_masks.h"
 #include "engine/text/number.h"
 
 namespace trough {
 namespace {
 
 using enum AccessFormat::Syntax;
-
-/// The first byte before `end` for which the comparison `matches(vector)` holds, or else `end`.
-template <typename Matches>
-[[gnu::always_inline]] inline const char* FindBefore(const char* next, const char* end, Matches matches) {
-  for (; next < end; next += sizeof(ByteVector)) {
-    const uint32_t found = MaskOf(matches(LoadBytes(next)));
-    if (found != 0) return std::min(next + static_cast<uint32_t>(std::countr_zero(found)), end);
-  }
-  return end;
-}
 
 [[gnu::always_inline]] inline const char* FindNonDigit(const char* next, const char* end) {
   return FindBefore(next, end, [](ByteVector bytes) { return bytes - '0' > 9; });
@@ -52,7 +41,8 @@ std::optional<DateTime> TakePatternTime(const std::string& pattern, const char*&
 
 }  // namespace
 
-AccessReader::Literal::Literal(std::string_view text) : text_(text), front_(text.empty() ? '\n' : text.front()) {
+AccessReader::Literal::Literal(std::string_view text) : text_(text) {
+  std::memset(&fronts_, text.empty() ? '\n' : text.front(), sizeof fronts_);
   const size_t size = std::min(text.size(), sizeof word_);
   std::memcpy(&word_, text.data(), size);
   std::memset(&mask_, 0xFF, size);
@@ -73,9 +63,10 @@ AccessReader::AccessReader(const AccessFormat& format, size_t wanted) : format_(
 }
 
 inline const char* AccessReader::FindText(const Literal& after, const char* next, const char* end) {
-  const auto front = static_cast<uint8_t>(after.front());
+  // A branch, unlike a search, lets the processor go on to the next part before it has seen this one.
+  if (*next == '-' && next != end && after.size() != 0 && after.IsAt(next + 1, end)) return next + 1;
   for (;; ++next) {
-    next = FindBefore(next, end, [front](ByteVector bytes) { return bytes == front; });
+    next = FindBefore(next, end, [&after](ByteVector bytes) { return bytes == after.fronts(); });
     if (next == end || after.IsAt(next, end)) return next;
   }
 }
@@ -131,28 +122,21 @@ const char* AccessReader::ReadOtherTime(const Step& step, const char* next, cons
 }
 
 [[gnu::always_inline]] inline const char* AccessReader::FindEnd(const Step& step, const char* next, const char* end) {
-  switch (step.syntax) {
-    case kText:
-      return FindText(step.after, next, end);
-    case kQuoted:
-      return FindQuoted(step.after, next, end);
-    case kList:
-      return FindList(step.after, next, end);
-    case kUserName: {
-      const char* stop = FindText(step.after, next, end);
-      const bool may_hold_spaces = std::string_view(line_, next).ends_with("- ");
-      return may_hold_spaces || step.after.front() != ' ' || std::find(next, stop, ' ') == stop ? stop : nullptr;
-    }
-    case kInteger:
-    case kDecimal: {
-      const char* stop = FindNumber(next, end, step.syntax == kDecimal);
-      return step.after.size() != 0 || stop == end || IsBlank(*stop) ? stop : nullptr;
-    }
-    case kAccessTime:
-      return ReadAccessTime(step, next, end);
-    default:
-      return ReadOtherTime(step, next, end);
+  // Not a switch, whose one indirect branch is harder to predict than these.
+  const AccessFormat::Syntax syntax = step.syntax;
+  if (syntax == kText || syntax == kUserName) {
+    const char* stop = FindText(step.after, next, end);
+    const bool may_hold_spaces =
+        syntax == kText || std::string_view(line_, next).ends_with("- ") || step.after.front() != ' ';
+    return may_hold_spaces || std::find(next, stop, ' ') == stop ? stop : nullptr;
   }
+  if (syntax == kQuoted) return FindQuoted(step.after, next, end);
+  if (syntax == kInteger || syntax == kDecimal) {
+    const char* stop = FindNumber(next, end, syntax == kDecimal);
+    return step.after.size() != 0 || stop == end || IsBlank(*stop) ? stop : nullptr;
+  }
+  if (syntax == kAccessTime) return ReadAccessTime(step, next, end);
+  return syntax == kList ? FindList(step.after, next, end) : ReadOtherTime(step, next, end);
 }
 
 bool AccessReader::Read(std::string_view line) {

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "connectors/formats/byte_masks.h"
 #include "connectors/formats/logs/access_format.h"
 #include "connectors/formats/logs/log_time.h"
 
@@ -33,12 +34,13 @@ class AccessReader {
     explicit Literal(std::string_view text);
 
     size_t size() const { return text_.size(); }
-    char front() const { return front_; }
+    char front() const { return static_cast<char>(fronts_[0]); }
+    ByteVector fronts() const { return fronts_; }
     bool IsAt(const char* next, const char* end) const;
 
    private:
     std::string_view text_;
-    char front_;
+    ByteVector fronts_{};  // The first byte, in every lane.
     uint64_t word_ = 0;
     uint64_t mask_ = 0;
   };

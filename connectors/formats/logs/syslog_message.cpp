@@ -1,5 +1,6 @@
 #include "connectors/formats/logs/syslog_message.h"
 
+#include "connectors/formats/byte_masks.h"
 #include "connectors/formats/logs/log_time.h"
 #include "connectors/framer.h"
 #include "engine/text/number.h"
@@ -7,7 +8,7 @@
 namespace trough {
 namespace {
 
-bool Skip(std::string_view& rest, std::string_view prefix) {
+[[gnu::always_inline]] inline bool Skip(std::string_view& rest, std::string_view prefix) {
   if (!rest.starts_with(prefix)) return false;
   rest.remove_prefix(prefix.size());
   return true;
@@ -20,7 +21,8 @@ void SkipSpaces(std::string_view& rest) {
 /// Takes the text up to the first of the bytes `kStops`, or all of it.
 template <char... kStops>
 std::string_view TakeUntil(std::string_view& rest) {
-  const std::string_view taken(rest.begin(), std::ranges::find_if(rest, [](char c) { return ((c == kStops) || ...); }));
+  const auto is_stop = [](ByteVector bytes) { return ((bytes == kStops) | ...); };
+  const std::string_view taken(rest.begin(), FindBefore(rest.begin(), rest.end(), is_stop));
   rest.remove_prefix(taken.size());
   return taken;
 }

@@ -21,6 +21,7 @@ struct SyslogMessage {
 };
 
 /// Reads RFC 5424 or 3164, with or without a priority. What follows the priority is all text if it is neither.
+/// The record needs kPadding after it.
 SyslogMessage ParseSyslog(std::string_view record);
 
 /// SyslogMessage::data as a map from each element's id to a map of its parameters.
