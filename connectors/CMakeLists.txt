@@ -15,3 +15,10 @@ target_compile_definitions(trough_connectors
   PRIVATE BOOST_ASIO_SEPARATE_COMPILATION BOOST_BEAST_SEPARATE_COMPILATION BOOST_ASIO_NO_DEPRECATED)
 set_source_files_properties(transports/http/target.cpp
   PROPERTIES COMPILE_DEFINITIONS TROUGH_VERSION="${PROJECT_VERSION}")
+
+# libpcap is not linked but loaded on first use, by the name that the linker would have recorded.
+find_library(PCAP_LIBRARY pcap REQUIRED)
+execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${PCAP_LIBRARY} OUTPUT_VARIABLE pcap_headers COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCH "libpcap\\.so\\.[0-9.]+" pcap_soname "${pcap_headers}")
+set_source_files_properties(transports/capture/capture_file.cpp
+  PROPERTIES COMPILE_DEFINITIONS TROUGH_LIBPCAP="${pcap_soname}")

@@ -6,12 +6,14 @@
 #include "connectors/formats/logs/syslog_loader.h"
 #include "connectors/formats/text_encoder.h"
 #include "connectors/formats/text_loaders.h"
+#include "connectors/transports/capture/capture_input.h"
 #include "connectors/transports/file_input.h"
 #include "connectors/transports/file_output.h"
 
 namespace trough {
 
 void RegisterLocalConnectors(ConnectorRegistry& registry) {
+  registry.Add(CaptureInput());
   registry.Add(FileInput());
   registry.Add(FileOutput());
   registry.Add(StandardInput());
