@@ -17,6 +17,7 @@ namespace {
 
 using Action = ScriptCommand::Action;
 
+constexpr const char* kReplayOptions = "Options of replay";
 constexpr int64_t kMostThreads = 1024;
 constexpr int64_t kLargestNumber = 1'000'000'000'000'000;
 
@@ -72,6 +73,21 @@ void AddStreamOptions(CLI::App& app, Pace& pace, uint64_t& seed) {
       ->type_name("N");
 }
 
+void AddReplayOptions(CLI::App& app, ReplaySettings& replay) {
+  CLI::Option* const speed =
+      app.add_option("--speed", replay.speed, "Send records at their own times, N times as fast, in place of --rate");
+  speed->type_name("N")->check(Between(0, kLargestNumber))->group(kReplayOptions);
+  app.add_option("--time-field", replay.time_field, "The JSON key or dotted path that holds each line's time")
+      ->type_name("PATH")
+      ->needs(speed)
+      ->group(kReplayOptions);
+  app.add_option("--port", replay.port, "Of a capture, send only the datagrams to this port")
+      ->type_name("N")
+      ->check(Between(1, UINT16_MAX))
+      ->group(kReplayOptions);
+  app.add_flag("--loop", replay.loop, "Start again at the end of the file")->group(kReplayOptions);
+}
+
 /// Pairs the command line's grammar with the command that parsing fills in.
 class Parser {
  public:
@@ -84,6 +100,7 @@ class Parser {
     AddScriptCommand("check", Action::kCheck, "Find a script's errors, without opening any source", "words.pig");
     AddScriptCommand("explain", Action::kExplain, "Show how a script would be run", "words.pig");
     AddStreamgen();
+    AddJobControl();
     AddDemo();
     app_.footer(fmt::format("Examples:\n{}\n'trough COMMAND --help' lists a command's options.", examples_));
   }
@@ -119,7 +136,7 @@ class Parser {
   /// `finish` gives the command once its options have been parsed.
   CLI::App& AddCommand(const std::string& name, const std::string& summary, std::string_view example,
                        std::function<Command()> finish) {
-    const std::string line = fmt::format("  trough {} {}\n", name, example);
+    const std::string line = fmt::format("  trough {}{}{}\n", name, example.empty() ? "" : " ", example);
     examples_ += line;
     names_.push_back(name);
     return *app_.add_subcommand(name, summary)
@@ -161,18 +178,50 @@ class Parser {
   }
 
   void AddStreamgen() {
-    CLI::App& app =
-        AddCommand("streamgen", "Generate a stream of test data", "tweets udp://localhost:10000 --rate 5000", [this] {
-          // Someone who asks for so many records on standard output is filling a file.
-          const bool paced = app_.get_subcommand("streamgen")->count("--rate") > 0;
-          if (!paced && streamgen_.pace.count && streamgen_.target == "stdout:") streamgen_.pace.rate = 0;
-          return streamgen_;
-        });
-    app.add_option("KIND", streamgen_.kind, fmt::format("One of: {}", fmt::join(GeneratorKinds(), ", ")))->required();
-    app.add_option("TARGET", streamgen_.target,
-                   "stdout:, HOST, udp://HOST:PORT, tcp://HOST:PORT or http://HOST:PORT/PATH")
+    CLI::App& app = AddCommand("streamgen", "Generate a stream of test data, or replay a file",
+                               "tweets udp://localhost:10000 --rate 5000",
+                               [this] { return FinishStreamgen(*app_.get_subcommand("streamgen")); });
+    app.add_option("KIND", streamgen_.kind, fmt::format("One of: {}; or replay", fmt::join(GeneratorKinds(), ", ")))
         ->required();
+    app.add_option("TARGET", operands_,
+                   "stdout:, HOST, udp://HOST:PORT, tcp://HOST:PORT or http://HOST:PORT/PATH; for replay, FILE TARGET")
+        ->required();
+    AddReplayOptions(app, replay_);
     AddStreamOptions(app, streamgen_.pace, streamgen_.seed);
+  }
+
+  Command FinishStreamgen(const CLI::App& app) {
+    const bool replay = streamgen_.kind == "replay";
+    if (operands_.size() > (replay ? 2U : 1U)) {
+      throw BindError(fmt::format("'{}' is one argument too many", WithoutValue(operands_.back())), HelpHint());
+    }
+    streamgen_.target = operands_.back();
+    // Someone who asks for so many records on standard output is filling a file.
+    const bool filling = streamgen_.pace.count && streamgen_.target == "stdout:";
+    if (replay_.speed || (filling && app.count("--rate") == 0)) streamgen_.pace.rate = 0;
+    for (const CLI::Option* option : app.get_options()) {
+      if (option->count() > 0 && !replay && option->get_group() == kReplayOptions) {
+        throw BindError(fmt::format("{} is only for 'trough streamgen replay'", option->get_name()), HelpHint());
+      }
+    }
+    if (!replay) return streamgen_;
+
+    if (operands_.size() < 2) {
+      throw BindError("replay needs a file and a target",
+                      "write it like 'trough streamgen replay access.log localhost'");
+    }
+    if (replay_.speed && app.count("--rate") > 0) throw BindError("give --rate or --speed, not both", HelpHint());
+    if (replay_.speed == 0) throw BindError("--speed must be above 0", "--rate 0 sends as fast as the target takes");
+    replay_.path = operands_.front();
+    return ReplayCommand{replay_, streamgen_.target, streamgen_.pace};
+  }
+
+  void AddJobControl() {
+    AddCommand("list", "List your running jobs", "", [] { return ListCommand(); });
+    AddCommand("stop", "Stop a job cleanly, and wait for its end", "12345", [this] { return stop_; })
+        .add_option("JOB", stop_.job, "Its id, as 'trough list' shows it")
+        ->required()
+        ->check(Between(1, INT32_MAX));
   }
 
   void AddDemo() {
@@ -223,6 +272,9 @@ class Parser {
   std::string name_;  // Of the command being parsed.
   ScriptCommand script_;
   StreamgenCommand streamgen_;
+  std::vector<std::string> operands_;  // What follows streamgen's KIND.
+  ReplaySettings replay_;
+  StopCommand stop_;
   DemoCommand demo_;
   Command chosen_;
 };

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/streamgen/pacer.h"
+#include "cli/streamgen/recording.h"
 
 namespace trough {
 
@@ -37,6 +38,19 @@ struct StreamgenCommand {
   uint64_t seed = 1;
 };
 
+/// `streamgen replay`.
+struct ReplayCommand {
+  ReplaySettings recording;
+  std::string target;
+  Pace pace;
+};
+
+struct ListCommand {};
+
+struct StopCommand {
+  int job = 0;
+};
+
 struct DemoCommand {
   uint16_t port = 50000;
   Pace pace{.rate = 1000};
@@ -50,12 +64,16 @@ struct PrintCommand {
 };
 
 /// What a command line asks for.
-using Command = std::variant<ScriptCommand, StreamgenCommand, DemoCommand, PrintCommand>;
+using Command =
+    std::variant<ScriptCommand, StreamgenCommand, ReplayCommand, ListCommand, StopCommand, DemoCommand, PrintCommand>;
 
 // Each returns when its work is done or cleanly stopped. A wrong script throws ScriptError, wrong usage BindError, and
 // a failure RunError.
 void Execute(const ScriptCommand& command);
 void Execute(const StreamgenCommand& command);
+void Execute(const ReplayCommand& command);
+void Execute(const ListCommand& command);
+void Execute(const StopCommand& command);
 void Execute(const DemoCommand& command);
 void Execute(const PrintCommand& command);
 

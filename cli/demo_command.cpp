@@ -26,7 +26,7 @@ void Execute(const DemoCommand& command) {
   runner.connectors().Add(MakeGeneratedTransport(command.pace, command.seed));
   const Plan plan = runner.Compile({"demo", kScript}, {.parameters = {{"port", std::to_string(command.port)}}});
   LogInfo("counting the longer words of the last minute's generated posts; curl the URL below, and stop with Ctrl-C");
-  runner.Run(plan, stop);
+  runner.Run("demo", plan, stop);
 }
 
 }  // namespace trough

@@ -1,8 +1,11 @@
 #include "cli/runner.h"
 
+#include <fmt/format.h>
+
 #include "cli/signals.h"
 #include "cli/summary.h"
 #include "connectors/builtin.h"
+#include "engine/base/error.h"
 #include "engine/base/log.h"
 #include "engine/runtime/job.h"
 
@@ -18,17 +21,51 @@ Plan Runner::Compile(const Script& script, const CompileOptions& options) {
   return trough::Compile(script, options, connectors_);
 }
 
-void Runner::Run(const Plan& plan, const std::stop_token& stop) {
+void Runner::Run(const std::string& script, const Plan& plan, const std::stop_token& stop) {
   const SystemClock clock;
   const std::unique_ptr<Job> job = MakeJob(plan, {settings_.threads, clock, settings_.rejects_path});
   const std::stop_callback on_stop(stop, [&] { job->Stop(); });
+  const auto conclude = [&] {
+    Watch(nullptr);
+    LogSummary(last_statistics_);
+  };
+  Watch(job.get());
   try {
+    Enlist(script, stop);
     job->Run();
   } catch (...) {
-    LogSummary(job->Statistics());
+    conclude();
     throw;
   }
-  LogSummary(job->Statistics());
+  conclude();
+}
+
+void Runner::Enlist(const std::string& script, const std::stop_token& stop) {
+  try {
+    entry_.emplace([this, script] { return Status(script); }, stop);
+  } catch (const RunError& error) {
+    LogWarning(fmt::format("'trough list' will not show this job: {}", error.what()));
+  }
+}
+
+void Runner::Watch(const Job* job) {
+  const std::scoped_lock lock(mutex_);
+  if (running_) last_statistics_ = running_->Statistics();
+  running_ = job;
+}
+
+JobStatus Runner::Status(const std::string& script) const {
+  const std::chrono::duration<double> uptime = std::chrono::steady_clock::now() - start_;
+  JobStatus status{
+      .script = script, .uptime_seconds = uptime.count(), .urls = fmt::format("{}", fmt::join(results_.Urls(), " "))};
+  const std::scoped_lock lock(mutex_);
+  status.finished = running_ == nullptr;
+  JobStatistics statistics = running_ ? running_->Statistics() : last_statistics_;
+  for (SourceStatistics& source : statistics.sources) {
+    status.inputs.push_back({source.location, source.received(), source.rejected, source.reported["kernel drops"],
+                             source.reported["sequence gaps"]});
+  }
+  return status;
 }
 
 void Runner::KeepServing(const std::stop_token& stop) const {

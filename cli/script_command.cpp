@@ -25,7 +25,7 @@ void Execute(const ScriptCommand& command) {
     Print(Explain(plan));
   } else {
     const std::stop_token stop = StopOnSignal();
-    runner.Run(plan, stop);
+    runner.Run(script.name, plan, stop);
     runner.KeepServing(stop);
   }
 }

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/signals.h"
 #include "cli/streamgen/pump.h"
+#include "cli/streamgen/replay.h"
 #include "engine/base/log.h"
 
 namespace trough {
@@ -15,5 +16,7 @@ void Execute(const StreamgenCommand& command) {
   Pump(*generator, pacer, *target, stop);
   LogInfo(fmt::format("generated {} records in {:.2f} s", pacer.records(), pacer.ElapsedSeconds()));
 }
+
+void Execute(const ReplayCommand& command) { Replay(command.recording, command.pace, command.target, StopOnSignal()); }
 
 }  // namespace trough

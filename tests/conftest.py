@@ -12,6 +12,14 @@ def in_empty_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def job_folder(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch) -> Path:
+    """Where the test's jobs are registered, apart from those of the user and of other tests."""
+    runtime = tmp_path_factory.mktemp("runtime")
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(runtime))
+    return runtime / "trough"
+
+
 @pytest.fixture
 def start() -> Iterator[Callable[..., Process]]:
     """start(ARGUMENT...) starts a trough command, which lives no longer than the test."""

@@ -1,6 +1,5 @@
 #include "web/results.h"
 
-#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -72,8 +71,11 @@ void ResultServer::Register(ConnectorRegistry& registry) {
   }
 }
 
-bool ResultServer::serving() const {
-  return std::ranges::any_of(sites_, [](const auto& entry) { return entry.second->server.has_value(); });
+bool ResultServer::serving() const { return !Urls().empty(); }
+
+std::vector<std::string> ResultServer::Urls() const {
+  const std::scoped_lock lock(mutex_);
+  return urls_;
 }
 
 StorePlan ResultServer::Bind(const OutputRequest& request) {
@@ -98,7 +100,9 @@ StorePlan ResultServer::Bind(const OutputRequest& request) {
   const auto open = [this, &site = *site, channel, route, path] {
     if (!site.server) site.server.emplace(network_, site.binding, site.clients);
     site.server->Route(route, std::bind_front(ServeResults, channel));
-    LogInfo(fmt::format("serving {} on {}{}", site.aliases.at(route), site.server->Url(), path));
+    const std::scoped_lock lock(mutex_);
+    urls_.push_back(site.server->Url() + path);
+    LogInfo(fmt::format("serving {} on {}", site.aliases.at(route), urls_.back()));
   };
   return {.make_sink = [channel, open] { return std::make_unique<ChannelSink>(channel, open); }};
 }

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "connectors/transport.h"
 #include "connectors/transports/network.h"
@@ -25,6 +27,9 @@ class ResultServer {
   /// Whether any of its sinks has been opened.
   bool serving() const;
 
+  /// Where the opened sinks are served. Any thread may ask.
+  std::vector<std::string> Urls() const;
+
  private:
   struct Site;
 
@@ -35,6 +40,9 @@ class ResultServer {
 
   Network& network_;
   std::map<SiteKey, std::unique_ptr<Site>> sites_;
+
+  mutable std::mutex mutex_;
+  std::vector<std::string> urls_;
 };
 
 }  // namespace trough

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/streamgen/ads.h"
 #include "cli/streamgen/logs.h"
 #include "cli/streamgen/tweets.h"
 #include "engine/base/error.h"
@@ -20,6 +21,7 @@ constexpr std::array kKinds = {
     Kind{"tweets", MakeTweetGenerator},
     Kind{"apachelog", MakeAccessLogGenerator},
     Kind{"syslog", MakeSyslogGenerator},
+    Kind{"ads", MakeAdGenerator},
 };
 
 }  // namespace
@@ -35,7 +37,9 @@ std::unique_ptr<Generator> MakeGenerator(std::string_view kind, uint64_t seed) {
   for (const Kind& known : kKinds) {
     if (known.name == kind) return known.make(seed);
   }
-  throw BindError(fmt::format("there is no kind of stream named '{}'", kind), Suggest(kind, GeneratorKinds(), "kinds"));
+  std::vector<std::string> known = GeneratorKinds();
+  known.emplace_back("replay");
+  throw BindError(fmt::format("there is no kind of stream named '{}'", kind), Suggest(kind, known, "kinds"));
 }
 
 }  // namespace trough

@@ -10,9 +10,6 @@ namespace {
 
 constexpr double kMostAtOnce = 512;  // About a block of posts.
 
-/// A target that held the stream up gets at most this much of the missed time made up, in place of a flood.
-constexpr double kMostSecondsBehind = 1;
-
 constexpr double kShortestNapSeconds = 0.001;
 constexpr double kLongestNapSeconds = 0.05;
 
@@ -26,8 +23,7 @@ size_t Pacer::Next() {
     schedule_ = std::max(schedule_, std::floor((now - kMostSecondsBehind) * pace_.rate));
     due = std::min(std::ceil(now * pace_.rate) - schedule_, kMostAtOnce);
     if (due < 1) {
-      const double nap = std::clamp(schedule_ / pace_.rate - now, kShortestNapSeconds, kLongestNapSeconds);
-      std::this_thread::sleep_for(std::chrono::duration<double>(nap));
+      Nap(schedule_ / pace_.rate - now);
       return 0;
     }
   }
@@ -36,6 +32,11 @@ size_t Pacer::Next() {
   records_ += dealt;
   schedule_ += static_cast<double>(dealt);
   return dealt;
+}
+
+void Pacer::Nap(double seconds) {
+  std::this_thread::sleep_for(
+      std::chrono::duration<double>(std::clamp(seconds, kShortestNapSeconds, kLongestNapSeconds)));
 }
 
 double Pacer::ElapsedSeconds() const {

@@ -16,10 +16,16 @@ struct Pace {
 /// Deals out a stream's records over time, from its construction on.
 class Pacer {
  public:
+  /// A target that held the stream up gets at most this much of the missed time made up, in place of a flood.
+  static constexpr double kMostSecondsBehind = 1;
+
   explicit Pacer(const Pace& pace) : pace_(pace) {}
 
-  /// How many records to send now. If none is due, it naps, briefly enough that the caller soon notices a stop.
+  /// How many records to send now. If none is due, it naps.
   size_t Next();
+
+  /// Sleeps for about that long, but briefly enough that the caller soon notices a stop.
+  static void Nap(double seconds);
 
   bool CountReached() const { return records_ == pace_.count; }
   bool TimeIsUp() const { return pace_.seconds && ElapsedSeconds() >= *pace_.seconds; }

@@ -60,6 +60,8 @@ class UdpTarget final : public Target {
  public:
   UdpTarget(const std::string& host, uint16_t port) : socket_(host, port, SOCK_DGRAM) {}
 
+  bool keeps_boundaries() const override { return true; }
+
   bool Send(const Messages& messages) override {
     const size_t count = messages.ends.size();
     payloads_.resize(count);

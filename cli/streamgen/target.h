@@ -15,6 +15,9 @@ class Target {
   /// Whether there is someone to send to. It may wait a moment for that, and is asked again if it says no.
   virtual bool Ready() { return true; }
 
+  /// Whether the receiver sees where each message ends, as with datagrams.
+  virtual bool keeps_boundaries() const { return false; }
+
   /// Delivers the messages, waiting for as long as the receiver holds them back. False if the receiver has had enough.
   /// Throws RunError.
   virtual bool Send(const Messages& messages) = 0;
