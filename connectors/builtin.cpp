@@ -1,5 +1,6 @@
 #include "connectors/builtin.h"
 
+#include "connectors/formats/csv/csv.h"
 #include "connectors/formats/json_loader.h"
 #include "connectors/formats/json_writer.h"
 #include "connectors/formats/logs/access_loader.h"
@@ -9,6 +10,7 @@
 #include "connectors/transports/capture/capture_input.h"
 #include "connectors/transports/file_input.h"
 #include "connectors/transports/file_output.h"
+#include "connectors/transports/tail/tail.h"
 
 namespace trough {
 
@@ -16,17 +18,23 @@ void RegisterLocalConnectors(ConnectorRegistry& registry) {
   registry.Add(CaptureInput());
   registry.Add(FileInput());
   registry.Add(FileOutput());
+  registry.Add(TailInput());
   registry.Add(StandardInput());
   registry.Add(StandardOutput());
 
   registry.Add(PigStorageLoader());
   registry.Add(TextLoader());
+  registry.Add(CsvLoader());
+  registry.Add(PiggybankCsvLoader());
+  registry.Add(CsvExcelLoader());
   registry.Add(HStreamLoader());
   registry.Add(HStreamJsonLoader());
   registry.Add(ApacheLogLoader());
   registry.Add(SyslogLoader());
 
   registry.Add(PigStorageStorer());
+  registry.Add(CsvStorer());
+  registry.Add(CsvExcelStorer());
   registry.Add(HStreamStorer());
   registry.Add(HStreamJsonStorer());
 }

@@ -23,6 +23,10 @@ struct LoaderRequest {
   const std::optional<Type>& declared;           // The AS clause.
   const std::optional<std::string>& time_field;  // If it is set, decoders fill Decoded::time.
   BatchRule& batching;                           // From the options; a loader's own arguments may add to it.
+
+  /// The first kPeekSize bytes or so of the input, for a loader whose schema is in them. No value unless the input is a
+  /// file. Throws RunError.
+  std::function<std::optional<std::string>()> peek;
 };
 
 struct LoaderPlan {

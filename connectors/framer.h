@@ -13,6 +13,9 @@ inline constexpr size_t kRecordLimit = size_t{16} << 20;
 /// How much of a longer line is passed on: enough for its decoder to see that it is too long, even less a CR.
 inline constexpr size_t kOverlongLine = kRecordLimit + 2;
 
+/// How much of the start of an input a format may look at before it reads the records.
+inline constexpr size_t kPeekSize = size_t{1} << 20;
+
 /// `text` without the byte order mark that it may start with.
 constexpr std::string_view SkipByteOrderMark(std::string_view text) {
   constexpr std::string_view kMark = "\xEF\xBB\xBF";
@@ -24,6 +27,9 @@ constexpr std::string_view SkipByteOrderMark(std::string_view text) {
 class Framer {
  public:
   virtual ~Framer() = default;
+
+  /// Called first if the stream is joined at a later record, with the bytes that it began with, such as a header.
+  virtual void Resume(std::string_view /*start*/) {}
 
   /// The next bytes of a stream, cut anywhere.
   virtual void Append(std::string_view bytes) = 0;

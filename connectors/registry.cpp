@@ -97,7 +97,11 @@ LoadPlan ConnectorRegistry::BindLoad(const LoadRequest& request) {
   BatchRule batching = ReadBatchLimits(options);
   const std::optional<std::string> time_field = options.Text("timeField");
   batching.event_time = time_field.has_value();
-  LoaderPlan format = loader.bind({arguments, options, request.declared, time_field, batching});
+  const auto peek = [&] {
+    const Transport& transport = FindTransport(inputs_, outputs_, locations.front().scheme, "LOAD");
+    return transport.peek ? transport.peek(locations.front()) : std::nullopt;
+  };
+  LoaderPlan format = loader.bind({arguments, options, request.declared, time_field, batching, peek});
 
   std::vector<InputPlan> inputs;
   for (const Location& location : locations) {

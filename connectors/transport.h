@@ -40,6 +40,9 @@ struct Transport {
   std::string scheme;
   std::function<InputPlan(const InputRequest&)> bind_input;
   std::function<StorePlan(const OutputRequest&)> bind_output;
+
+  /// If it is set: the start of an input that can be read twice, as in LoaderRequest.
+  std::function<std::optional<std::string>(const Location&)> peek;
 };
 
 }  // namespace trough

@@ -35,6 +35,17 @@ inline uint32_t MaskOf(decltype(ByteVector{} == 0) matches) {
 #endif
 }
 
+inline constexpr size_t kMaskWidth = 64;
+static_assert(kMaskWidth <= kPadding);
+
+/// One bit for each of the kMaskWidth bytes from `window` on, set where it is `byte`.
+[[gnu::always_inline]] inline uint64_t MaskOfByte(const char* window, char byte) {
+  const auto quarter = [=](int offset) {
+    return uint64_t{MaskOf(LoadBytes(window + offset) == static_cast<uint8_t>(byte))} << offset;
+  };
+  return quarter(0) | quarter(16) | quarter(32) | quarter(48);
+}
+
 /// The first byte from `next` on for which the comparison `matches(vector)` holds. There must be one.
 template <typename Matches>
 [[gnu::always_inline]] inline const char* FindByte(const char* next, Matches matches) {
@@ -80,15 +91,9 @@ class Splitter {
   }
 
  private:
-  static constexpr ptrdiff_t kWindow = 64;
-  static_assert(kWindow <= kPadding);
+  static constexpr ptrdiff_t kWindow = kMaskWidth;
 
-  uint64_t Search() const {
-    const auto quarter = [this](ptrdiff_t offset) {
-      return uint64_t{MaskOf(LoadBytes(window_ + offset) == static_cast<uint8_t>(separator_))} << offset;
-    };
-    return quarter(0) | quarter(16) | quarter(32) | quarter(48);
-  }
+  uint64_t Search() const { return MaskOfByte(window_, separator_); }
 
   const char* piece_;
   const char* window_;

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "connectors/formats/boxed_rows.h"
 #include "connectors/formats/delimiter.h"
-#include "engine/data/cast.h"
 #include "engine/text/pig_text.h"
 
 namespace trough {
@@ -27,15 +27,7 @@ class TextEncoder final : public Encoder {
   }
 
   void Encode(const Chunk& rows, Arena& arena, std::string& out) const override {
-    for (Row row = 0; row < rows.size; ++row) {
-      const ArenaScope scope(arena);
-      if (open_) {
-        const Value tuple = rows.columns.front().cells<Value>()[row];
-        AppendRow(tuple.items().size(), [&](size_t i) { return tuple.items()[i]; }, out);
-      } else {
-        AppendRow(rows.columns.size(), [&](size_t i) { return Box(rows.columns[i], row, arena); }, out);
-      }
-    }
+    ForEachRow(rows, open_, arena, [&](size_t width, auto field_at) { AppendRow(width, field_at, out); });
   }
 
   std::string_view tick_end() const override { return style_.marks_ticks ? "\n" : ""; }

@@ -17,22 +17,6 @@ std::optional<int64_t> ParseDigits(std::string_view text) {
   return std::ranges::all_of(text, IsDigit) ? ParseNumber<int64_t>(text) : std::nullopt;
 }
 
-size_t FindTimeField(const std::string& name, const Type& schema) {
-  constexpr int64_t kLastPosition = 65535;
-  const std::optional<int64_t> position = name.starts_with('$') ? ParseDigits(name.substr(1)) : std::nullopt;
-  if (position && *position <= kLastPosition) return static_cast<size_t>(*position);
-  std::vector<std::string> names;
-  for (const Field& field : schema.fields()) {
-    if (field.name == name) return names.size();
-    names.push_back(field.name);
-  }
-  const std::string hint = Suggest(name, names, "fields");
-  throw BindError(
-      fmt::format("option 'timeField' names '{}', which is not a field of this LOAD", name),
-      names.empty() || hint.empty() ? "name the field in AS (...), or give its position, as in \"$0\"" : hint,
-      "timeField");
-}
-
 LoaderPlan BindDelimited(const LoaderRequest& request, DelimitedFormat format) {
   format.schema = request.declared.value_or(Kind::kTuple);
   if (request.time_field) format.time_field = FindTimeField(*request.time_field, format.schema);
@@ -70,6 +54,22 @@ void ParseBatchLimits(const std::string& text, BatchRule& rule) {
 }
 
 }  // namespace
+
+size_t FindTimeField(const std::string& name, const Type& schema) {
+  constexpr int64_t kLastPosition = 65535;
+  const std::optional<int64_t> position = name.starts_with('$') ? ParseDigits(name.substr(1)) : std::nullopt;
+  if (position && *position <= kLastPosition) return static_cast<size_t>(*position);
+  std::vector<std::string> names;
+  for (const Field& field : schema.fields()) {
+    if (field.name == name) return names.size();
+    names.push_back(field.name);
+  }
+  const std::string hint = Suggest(name, names, "fields");
+  throw BindError(
+      fmt::format("option 'timeField' names '{}', which is not a field of this LOAD", name),
+      names.empty() || hint.empty() ? "name the field in AS (...), or give its position, as in \"$0\"" : hint,
+      "timeField");
+}
 
 Loader PigStorageLoader() {
   return {.name = "PigStorage",

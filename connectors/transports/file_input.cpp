@@ -1,18 +1,15 @@
 #include "connectors/transports/file_input.h"
 
 #include <fcntl.h>
-#include <poll.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <filesystem>
-#include <thread>
 
 #include "connectors/transports/descriptor.h"
 #include "connectors/transports/file_list.h"
 #include "connectors/transports/file_reader.h"
+#include "connectors/transports/reader_thread.h"
 #include "engine/base/error.h"
 
 namespace trough {
@@ -46,30 +43,12 @@ std::string_view ReadLines(const Descriptor& file, uint64_t begin, uint64_t size
   return bytes.substr(0, newline == kNowhere ? kNowhere : newline + 1).substr(start);
 }
 
-/// Reads descriptors one after another on a thread of its own, which Stop wakes if it waits for a pipe.
+/// Reads descriptors one after another.
 class DescriptorReader {
  public:
   explicit DescriptorReader(std::shared_ptr<const Framing> framing) : framing_(std::move(framing)) {}
 
-  /// Runs `read_all` on the thread, and then ends the input.
-  void Start(Inlet& inlet, std::function<void()> read_all) {
-    inlet_ = &inlet;
-    thread_ = std::jthread([&inlet, read_all = std::move(read_all)] {
-      try {
-        read_all();
-        inlet.Finish();
-      } catch (const std::exception& error) {
-        inlet.Fail(error.what());
-      }
-    });
-  }
-
-  void Stop() {
-    stopped_ = true;
-    eventfd_write(wake_.number(), 1);
-  }
-
-  bool stopped() const { return stopped_; }
+  ReaderThread& thread() { return thread_; }
 
   void ReadFile(const std::string& path) {
     // Without O_NONBLOCK, opening a FIFO would wait for its writer, and could not be stopped.
@@ -80,24 +59,24 @@ class DescriptorReader {
     const bool splittable = framing_->splittable() && S_ISREG(status.st_mode) && FindCodec(path) == nullptr;
     if (!splittable || size <= 32 * kBlockSize) return ReadInOrder(*file);
     const auto origin = std::make_shared<Origin>(Origin{path});
-    for (uint64_t begin = 0; begin < size && !stopped_; begin += kBlockSize) {
+    for (uint64_t begin = 0; begin < size && !thread_.stopped(); begin += kBlockSize) {
       const auto read = [file, begin, size](Arena& arena) { return ReadLines(*file, begin, size, arena); };
-      WaitUnless(inlet_->Push({.origin = origin, .read = read}));
+      thread_.WaitUnless(thread_.inlet().Push({.origin = origin, .read = read}));
     }
   }
 
   void ReadInOrder(const Descriptor& input) {
     const std::unique_ptr<Framer> framer =
-        framing_->MakeFramer(std::make_shared<Origin>(Origin{input.name()}), *inlet_);
+        framing_->MakeFramer(std::make_shared<Origin>(Origin{input.name()}), thread_.inlet());
     FileReader reader(input);
-    const auto is_ready = [&](int timeout) { return reader.holds_more() || IsReadable(input, timeout); };
+    const auto is_ready = [&](int timeout) { return reader.holds_more() || thread_.IsReadable(input, timeout); };
     bool ended = false;
     size_t unflushed = 0;
-    while (!ended && !stopped_) {
+    while (!ended && !thread_.stopped()) {
       if (unflushed >= kBlockSize || !is_ready(0)) {
         unflushed = 0;
-        WaitUnless(framer->Flush());
-        if (!is_ready(-1) || stopped_) continue;
+        thread_.WaitUnless(framer->Flush());
+        if (!is_ready(-1) || thread_.stopped()) continue;
       }
       const std::optional<std::string_view> bytes = reader.Next();
       if (!bytes) continue;
@@ -106,24 +85,12 @@ class DescriptorReader {
       framer->Append(*bytes);
     }
     framer->End(ended);
-    WaitUnless(framer->Flush());
+    thread_.WaitUnless(framer->Flush());
   }
 
  private:
-  void WaitUnless(bool room) {
-    if (!room && !inlet_->WaitForRoom()) stopped_ = true;
-  }
-
-  bool IsReadable(const Descriptor& input, int timeout) const {
-    std::array<pollfd, 2> watched{{{.fd = input.number(), .events = POLLIN}, {.fd = wake_.number(), .events = POLLIN}}};
-    return poll(watched.data(), watched.size(), timeout) > 0 && watched[0].revents != 0;
-  }
-
   std::shared_ptr<const Framing> framing_;
-  Inlet* inlet_ = nullptr;
-  std::atomic<bool> stopped_ = false;
-  Descriptor wake_{eventfd(0, EFD_CLOEXEC), "eventfd"};
-  std::jthread thread_;  // Last, so that it ends before the rest does.
+  ReaderThread thread_;
 };
 
 class FileSource final : public Source {
@@ -132,12 +99,12 @@ class FileSource final : public Source {
       : pattern_(std::move(pattern)), reader_(std::move(framing)) {}
 
   void Start(Inlet& inlet) override {
-    reader_.Start(inlet, [this, paths = ListFiles(pattern_)] {
-      for (size_t i = 0; i < paths.size() && !reader_.stopped(); ++i) reader_.ReadFile(paths[i]);
+    reader_.thread().Start(inlet, [this, paths = ListFiles(pattern_)] {
+      for (size_t i = 0; i < paths.size() && !reader_.thread().stopped(); ++i) reader_.ReadFile(paths[i]);
     });
   }
 
-  void Stop() override { reader_.Stop(); }
+  void Stop() override { reader_.thread().Stop(); }
 
  private:
   std::string pattern_;
@@ -157,10 +124,10 @@ class StandardInputSource final : public Source {
   void Start(Inlet& inlet) override {
     owner_ = !taken_->exchange(true);
     if (!owner_) throw RunError("only one LOAD can read 'stdin:'; load it once and use that relation twice");
-    reader_.Start(inlet, [this] { reader_.ReadInOrder(input_); });
+    reader_.thread().Start(inlet, [this] { reader_.ReadInOrder(input_); });
   }
 
-  void Stop() override { reader_.Stop(); }
+  void Stop() override { reader_.thread().Stop(); }
 
  private:
   std::shared_ptr<std::atomic<bool>> taken_;
@@ -172,14 +139,17 @@ class StandardInputSource final : public Source {
 }  // namespace
 
 Transport FileInput() {
-  return {.scheme = "file", .bind_input = [](const InputRequest& request) {
-            const std::string& path = request.location.path;
-            std::error_code unknown;  // Start reports it.
-            return InputPlan{.at_rest = !std::filesystem::is_other(path, unknown),
-                             .make_source = [path, framing = request.framing] {
-                               return std::make_unique<FileSource>(path, framing);
-                             }};
-          }};
+  return {.scheme = "file",
+          .bind_input =
+              [](const InputRequest& request) {
+                const std::string& path = request.location.path;
+                std::error_code unknown;  // Start reports it.
+                return InputPlan{.at_rest = !std::filesystem::is_other(path, unknown),
+                                 .make_source = [path, framing = request.framing] {
+                                   return std::make_unique<FileSource>(path, framing);
+                                 }};
+              },
+          .peek = [](const Location& location) { return PeekAtFiles(ListFiles(location.path)); }};
 }
 
 Transport StandardInput() {

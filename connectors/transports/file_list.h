@@ -10,4 +10,7 @@ namespace trough {
 /// has that name.
 std::vector<std::string> ListFiles(const std::string& pattern);
 
+/// The same, of files that come and go: what is missing, or vanishes while it is listed, is no error.
+std::vector<std::string> FindFiles(const std::string& pattern);
+
 }  // namespace trough

@@ -1,6 +1,12 @@
 #include "connectors/transports/file_reader.h"
 
+#include <fcntl.h>
+
+#include <filesystem>
+
 #include <fmt/core.h>
+
+#include "connectors/framer.h"
 
 namespace trough {
 
@@ -38,6 +44,20 @@ std::optional<std::string_view> FileReader::Unpack() {
   const std::string_view bytes = decompressor_->Next();
   holds_more_ = !bytes.empty();
   return holds_more_ ? std::optional(bytes) : std::nullopt;
+}
+
+std::optional<std::string> PeekAtFiles(const std::vector<std::string>& paths) {
+  std::string start;
+  for (size_t i = 0; i < paths.size() && start.empty(); ++i) {
+    if (std::error_code unknown; std::filesystem::is_other(paths[i], unknown)) return std::nullopt;
+    const Descriptor file(open(paths[i].c_str(), O_RDONLY | O_CLOEXEC), paths[i]);
+    for (FileReader reader(file); start.size() < kPeekSize;) {
+      const std::optional<std::string_view> bytes = reader.Next();
+      if (bytes && bytes->empty()) break;
+      start += bytes.value_or("");
+    }
+  }
+  return start;
 }
 
 }  // namespace trough

@@ -36,4 +36,8 @@ class FileReader {
   bool empty_ = true;
 };
 
+/// The start of the first file that is not empty, unpacked: at least kPeekSize bytes if it has them. No value if that
+/// might be a pipe, whose bytes can be read only once. Throws RunError.
+std::optional<std::string> PeekAtFiles(const std::vector<std::string>& paths);
+
 }  // namespace trough

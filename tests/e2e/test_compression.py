@@ -42,9 +42,7 @@ def test_a_folder_may_mix_codecs_under_any_loader():
     Path("in/plain").write_text('{"n":1}')
     for ending in TOOLS:
         Path(f"in/packed.{ending}").write_bytes(tool(ending, b'\xef\xbb\xbf{"n":10}\n{"n":100}'))
-    script = (
-        "a = LOAD 'in' USING HStreamJson() AS (n:int); g = GROUP a ALL; s = FOREACH g GENERATE SUM(a.n); DUMP s;"
-    )
+    script = "a = LOAD 'in' USING HStreamJson() AS (n:int); g = GROUP a ALL; s = FOREACH g GENERATE SUM(a.n); DUMP s;"
     assert run(script).out == "(331)\n"
 
 

@@ -1,0 +1,85 @@
+#include "connectors/formats/csv/numbers.h"
+
+#include <array>
+#include <charconv>
+
+#include "engine/text/ascii.h"
+
+namespace trough {
+namespace {
+
+// With no more digits than these, a number and its divisor are exact doubles, and so the quotient is rounded correctly.
+constexpr std::array kPowersOfTen = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+
+template <typename Number>
+Value ParseWhole(std::string_view text) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.begin() + (text.starts_with('+') ? 1 : 0), text.end(), number);
+  return error == std::errc() && end == text.end() ? Value(number) : Value();
+}
+
+std::string_view WithoutSign(std::string_view text) {
+  return text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
+}
+
+}  // namespace
+
+Value ParseCsvNumber(std::string_view text) {
+  text = Trim(text);
+  std::string_view rest = WithoutSign(text);
+  uint64_t digits = 0;
+  const auto take_digits = [&] {
+    size_t count = 0;
+    for (; count < rest.size() && IsDigit(rest[count]); ++count) {
+      digits = digits * 10 + static_cast<uint64_t>(rest[count] - '0');
+    }
+    rest.remove_prefix(count);
+    return count;
+  };
+  const bool zero_first = rest.starts_with('0');
+  const size_t whole = take_digits();
+  if (zero_first && whole > 1) return {};
+  if (rest.empty()) {
+    if (whole == 0 || text.front() == '+') return {};
+    if (whole > std::numeric_limits<int64_t>::digits10) return ParseWhole<int64_t>(text);
+    return Value(static_cast<int64_t>(text.front() == '-' ? 0 - digits : digits));
+  }
+  if (rest.front() != '.') {
+    const bool signed_exponent =
+        whole > 0 && ToLower(rest.front()) == 'e' && WithoutSign(rest.substr(1)) != rest.substr(1);
+    return signed_exponent ? ParseWhole<double>(text) : Value();
+  }
+  rest.remove_prefix(1);
+  const size_t fraction = take_digits();
+  if (fraction == 0) return {};
+  if (!rest.empty() || whole + fraction >= kPowersOfTen.size()) return ParseWhole<double>(text);
+  const double size = static_cast<double>(static_cast<int64_t>(digits)) / kPowersOfTen[fraction];
+  return Value(text.front() == '-' ? -size : size);
+}
+
+bool IsNumberWithCommas(std::string_view text) {
+  text = WithoutSign(text);
+  return text.find(',') != std::string_view::npos && IsDigit(text.front()) && IsDigit(text.back()) &&
+         text.find_first_not_of("0123456789.,") == std::string_view::npos;
+}
+
+std::string_view WithDecimalPoint(std::string_view text, char decimal, Arena& arena) {
+  constexpr size_t kGroup = 4;  // The mark and three digits.
+  const char grouping = decimal == ',' ? '.' : ',';
+  const std::string_view number = Trim(text);
+  const size_t point = std::min(number.find(decimal), number.size());
+  const std::span<char> plain = arena.Allocate<char>(number.size());
+  size_t size = 0;
+  for (size_t i = 0; i < number.size(); ++i) {
+    if (number[i] != grouping) {
+      plain[size++] = i == point ? '.' : number[i];
+    } else if (i == 0 || i > point || (point - i) % kGroup != 0) {
+      return text;
+    }
+  }
+  const std::string_view result(plain.data(), size);
+  return ParseCsvNumber(result).null() ? text : result;
+}
+
+}  // namespace trough

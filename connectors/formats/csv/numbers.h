@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "engine/data/value.h"
+
+namespace trough {
+
+/// The long or double that an untyped field stands for. Null if it is not a number, and also if it is more likely a
+/// code, whose text would be lost: 01234, +4930123, 12e345, or a run of digits that no long can hold.
+Value ParseCsvNumber(std::string_view text);
+
+/// Whether it is a number but for its commas, as 4,5 and 1,234.5 are.
+bool IsNumberWithCommas(std::string_view text);
+
+/// A number that has this decimal mark, and perhaps the other mark between thousands, as plain digits and a point.
+/// Anything else comes back as it is.
+std::string_view WithDecimalPoint(std::string_view text, char decimal, Arena& arena);
+
+}  // namespace trough

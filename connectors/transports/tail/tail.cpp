@@ -1,0 +1,197 @@
+#include "connectors/transports/tail/tail.h"
+
+#include <fcntl.h>
+
+#include <chrono>
+#include <deque>
+#include <list>
+#include <set>
+
+#include "connectors/compression.h"
+#include "connectors/transports/file_list.h"
+#include "connectors/transports/file_reader.h"
+#include "connectors/transports/reader_thread.h"
+#include "connectors/transports/tail/folder_watch.h"
+#include "connectors/transports/tail/followed_file.h"
+#include "engine/base/log.h"
+
+namespace trough {
+namespace {
+
+using namespace std::chrono_literals;
+using Steady = std::chrono::steady_clock;
+
+// Files are polled, which works on any file system. The watch on their folders only brings rotations to light sooner.
+constexpr auto kPollInterval = 50ms;
+constexpr auto kPollIntervalPerFile = 1ms;
+constexpr auto kListInterval = 1s;
+constexpr auto kRotatedPatience = 30s;  // How long a file that was rotated away may be silent before it is closed.
+constexpr size_t kMostClosed = 1024;
+
+/// The identity of the regular file that has this name now.
+std::optional<FileIdentity> IdentityOf(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return FileIdentity::Of(status);
+}
+
+/// A compressed file does not grow, and under a pattern such as app.log* it is a copy of what has been read.
+std::vector<std::string> ListFollowable(const std::string& pattern) {
+  std::vector<std::string> paths = FindFiles(pattern);
+  std::erase_if(paths, [](const std::string& path) { return FindCodec(path) != nullptr; });
+  return paths;
+}
+
+class TailSource final : public Source {
+ public:
+  TailSource(std::string pattern, bool from_end, std::shared_ptr<const Framing> framing)
+      : pattern_(std::move(pattern)), from_end_(from_end), framing_(std::move(framing)) {}
+
+  void Start(Inlet& inlet) override {
+    inlet_ = &inlet;
+    Discover();
+    from_end_ = false;
+    started_ = true;
+    LogInfo((files_.empty() ? "waiting for tail:" : "following tail:") + pattern_);
+    thread_.Start(inlet, [this] { Follow(); });
+  }
+
+  void Stop() override { thread_.Stop(); }
+
+ private:
+  struct Entry {
+    FollowedFile file;
+    bool listed = true;  // The pattern still matches it.
+    Steady::time_point active = Steady::now();
+  };
+
+  void Follow() {
+    Steady::time_point listed_at = Steady::now();
+    while (!thread_.stopped()) {
+      bool grew = false;
+      for (Entry& entry : files_) grew |= Read(entry);
+      const auto pause = grew ? 1ms : kPollInterval + kPollIntervalPerFile * std::ssize(files_);
+      const bool news = thread_.IsReadable(watch_.descriptor(), static_cast<int>(pause.count()));
+      if (!news && Steady::now() - listed_at < kListInterval) continue;
+      Discover();
+      CloseRotated();
+      listed_at = Steady::now();
+    }
+    for (Entry& entry : files_) entry.file.framer().End(!entry.listed);
+  }
+
+  /// Reads as far as the file reaches now, so that a busy one cannot starve the others.
+  bool Read(Entry& entry) {
+    if (!entry.file.ReadMore(buffer_)) return false;
+    const auto size = static_cast<uint64_t>(entry.file.Status().st_size);
+    do {
+      thread_.WaitUnless(entry.file.framer().Flush());
+    } while (!thread_.stopped() && entry.file.position().offset < size && entry.file.ReadMore(buffer_));
+    entry.active = Steady::now();
+    return true;
+  }
+
+  /// Opens the files that are new: first those that have been rotated away unseen, since they are older.
+  void Discover() {
+    watch_.AddFolderOf(pattern_);
+    FollowRenames();
+    for (const std::string& path : rotated_) Open(path);
+    std::set<FileIdentity> listed;
+    for (const std::string& path : ListFollowable(pattern_)) {
+      if (listed_paths_.insert(path).second) watch_.AddFolderOf(path);
+      if (const std::optional<FileIdentity> identity = Open(path)) listed.insert(*identity);
+    }
+    for (Entry& entry : files_) {
+      if (entry.listed) entry.active = Steady::now();
+      entry.listed = listed.contains(entry.file.position().identity);
+    }
+  }
+
+  void FollowRenames() {
+    for (FolderWatch::Arrival& arrival : watch_.Take()) {
+      std::erase(rotated_, arrival.path);  // What had that name is gone.
+      if (const auto known = std::ranges::find(rotated_, arrival.old_path); known != rotated_.end()) {
+        *known = std::move(arrival.path);
+      } else if (arrival.old_path == pattern_ || listed_paths_.contains(arrival.old_path)) {
+        rotated_.push_back(std::move(arrival.path));
+      }
+    }
+  }
+
+  /// Follows the file of that name, if there is one and it is not followed yet.
+  std::optional<FileIdentity> Open(const std::string& path) {
+    const std::optional<FileIdentity> named = IdentityOf(path);
+    if (!named || open_.contains(*named)) return named;
+    const int number = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    // A rotation may create its new file first and make it readable after.
+    if (number < 0 && (errno == ENOENT || (errno == EACCES && started_))) {
+      if (errno == EACCES && forbidden_.insert(path).second)
+        LogWarning("waiting for permission to read '" + path + "'");
+      return std::nullopt;
+    }
+    auto file = std::make_unique<Descriptor>(number, path);
+    const FileIdentity identity = FileIdentity::Of(file->Status());
+    if (!open_.insert(identity).second) return identity;
+
+    FilePosition position = from_end_ ? FollowedFile::EndOf(*file) : FilePosition{identity};
+    if (const auto closed = std::ranges::find(closed_, identity, &FilePosition::identity); closed != closed_.end()) {
+      position = std::move(*closed);
+      closed_.erase(closed);
+    }
+    files_.push_back({FollowedFile(std::move(file), std::move(position), *framing_, *inlet_)});
+    return identity;
+  }
+
+  void CloseRotated() {
+    const size_t closed = files_.remove_if([this](Entry& entry) {
+      if (entry.listed || Steady::now() - entry.active < kRotatedPatience || Read(entry)) return false;
+      entry.file.framer().End(true);
+      open_.erase(entry.file.position().identity);
+      if (entry.file.Status().st_nlink != 0) closed_.push_back(entry.file.position());
+      if (closed_.size() > kMostClosed) closed_.pop_front();
+      return true;
+    });
+    if (closed == 0) return;
+    const auto is_over = [this](const std::string& path) {
+      return !open_.contains(IdentityOf(path).value_or(FileIdentity{}));
+    };
+    std::erase_if(rotated_, is_over);
+    std::erase_if(listed_paths_, is_over);
+  }
+
+  std::string pattern_;
+  bool from_end_;
+  bool started_ = false;
+  std::shared_ptr<const Framing> framing_;
+  Inlet* inlet_ = nullptr;
+  FolderWatch watch_;
+  std::list<Entry> files_;              // The oldest first.
+  std::set<FileIdentity> open_;         // Of those. While a file is open, no other can take its inode.
+  std::deque<FilePosition> closed_;     // In case one of them comes back.
+  std::set<std::string> listed_paths_;  // The names that the pattern has matched.
+  std::vector<std::string> rotated_;    // What the files that had such a name are called now.
+  std::set<std::string> forbidden_;
+  std::vector<char> buffer_ = std::vector<char>(kBlockSize);
+  ReaderThread thread_;
+};
+
+}  // namespace
+
+Transport TailInput() {
+  return {.scheme = "tail",
+          .bind_input =
+              [](const InputRequest& request) {
+                const std::string& pattern = request.location.path;
+                if (pattern.empty()) throw BindError("'tail:' needs a path", "write 'tail:/var/log/app.log'");
+                if (FindCodec(pattern) != nullptr) {
+                  throw BindError("a compressed file cannot be followed", "load it without 'tail:'");
+                }
+                const bool from_end = request.options.Choice("from", {"start", "end"}) == "end";
+                return InputPlan{.live = true, .make_source = [pattern, from_end, framing = request.framing] {
+                                   return std::make_unique<TailSource>(pattern, from_end, framing);
+                                 }};
+              },
+          .peek = [](const Location& location) { return PeekAtFiles(ListFiles(location.path)); }};
+}
+
+}  // namespace trough
