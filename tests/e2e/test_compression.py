@@ -9,6 +9,7 @@ import termios
 from pathlib import Path
 
 import pytest
+
 from harness import eventually, run
 
 TOOLS = {"gz": "gzip", "zst": "zstd", "bz2": "bzip2"}

@@ -9,6 +9,7 @@ import socket
 from pathlib import Path
 
 import pytest
+
 from harness import free_port, rows, run
 
 CLEAN = 'name,price,zip\n"Smith, J",4.5,01234\nLee,10,90210\nNg,-3,00501\n'
@@ -52,6 +53,8 @@ SAVED = {
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,\n \n"),
     "trailing delimiters": CLEAN.replace("0\n", "0,,\n"),
     "spaces around quotes": CLEAN.replace('"Smith, J"', ' "Smith, J" '),
+    "a delimiter ends each line": CLEAN.replace("\n", ",\n"),
+    "spaces after delimiters": 'price, name, zip\n4.5, "Smith, J", 01234\n10, Lee, 90210\n-3, Ng, 00501\n',
     "repeated header": CLEAN.replace("Lee", "name,price,zip\nLee"),
 }
 
@@ -100,6 +103,21 @@ def test_a_title_is_reported_unless_it_is_skipped():
     objects, said = load("from,1,to,2\n" + CLEAN, '"skip":1')
     assert objects == CLEAN_ROWS
     assert "rejected (" not in said
+
+
+@pytest.mark.parametrize(
+    ("row", "warning"),
+    [
+        ("x;$4.50", "not read as a number"),
+        ("x;(3.75)", "not read as a number"),
+        ("x;\u22123", "not read as a number"),
+        ("x;1.200", "may be misread"),
+        ("Total;2", "row of totals"),
+    ],
+)
+def test_what_a_spreadsheet_adds_is_pointed_out(row, warning):
+    assert warning in load(f"a;b\nx;-2\n{row}\n")[1]
+    assert "warning" not in load("a;b\n2026-01-02;-2\n")[1]
 
 
 def test_a_decimal_comma_is_not_guessed():

@@ -18,6 +18,8 @@ constexpr size_t kLongestExcerpt = 120;
 struct Warned {
   std::atomic<bool> short_row = false;
   std::atomic<bool> commas = false;
+  std::atomic<bool> decorations = false;
+  std::atomic<bool> total = false;
 };
 
 bool IsFirst(std::atomic<bool>& warned) { return !warned && !warned.exchange(true); }
@@ -56,6 +58,7 @@ class CsvDecoder final : public Decoder {
     RecordWalk walk(block, bytes, scratch.arena);
     Decoded decoded = format_->schema.open() ? DecodeTuples(walk, scratch.arena) : DecodeColumns(walk, scratch);
     NumberByLines(block, bytes, decoded, scratch.arena);
+    if (!layout_->fields.empty() && !decoded.records.empty()) WarnOfTotal(decoded.records.back().text);
     return decoded;
   }
 
@@ -76,6 +79,7 @@ class CsvDecoder final : public Decoder {
     bool overflows = false;
     const CsvFlaw flaw = CutCsvRecord(record, layout.delimiter, [&](CsvField field) {
       if (count < width) {
+        while (layout.spaced && field.raw.starts_with(' ')) field.raw.remove_prefix(1);
         take(count, field);
       } else {
         overflows |= !Trim(field.raw).empty();
@@ -105,6 +109,14 @@ class CsvDecoder final : public Decoder {
     if (!IsFirst(warned_->short_row)) return;
     LogWarning(fmt::format("'{}' has rows that are shorter than its header, and are filled with nulls; {} of {} in: {}",
                            origin_->name, count, layout_->fields.size(), record.substr(0, kLongestExcerpt)));
+  }
+
+  /// A spreadsheet's sum line, which is the last of its block, doubles every sum that is taken over it.
+  void WarnOfTotal(std::string_view record) const {
+    const std::string_view label = record.substr(0, record.find(layout_->delimiter));
+    if (!EqualsIgnoringCase(label, "total") || !IsFirst(warned_->total)) return;
+    LogWarning(fmt::format("'{}' has a row of totals, which is read like any other; FILTER can drop it: {}",
+                           origin_->name, record.substr(0, kLongestExcerpt)));
   }
 
   Decoded DecodeColumns(RecordWalk& walk, Scratch& scratch) const {
@@ -157,10 +169,9 @@ class CsvDecoder final : public Decoder {
     const Kind kind = field.type.kind();
     const bool zero_padded = index < format_->zero_padded.size() && format_->zero_padded[index];
     const bool numeric = field.type.json() ? !zero_padded : IsNumber(kind);
+    if (numeric && !format_->keeps_empty) WarnOfNumberFormats(cells, field);
     if (numeric && format_->decimal) {
       for (std::string_view& cell : cells) cell = WithDecimalPoint(cell, *format_->decimal, scratch.arena);
-    } else if (numeric && !format_->keeps_empty) {
-      WarnOfCommas(cells, field);
     }
     if (!field.type.json()) {
       const bool keeps_empty = format_->keeps_empty && (kind == Kind::kChararray || kind == Kind::kBytearray);
@@ -175,14 +186,24 @@ class CsvDecoder final : public Decoder {
   }
 
   /// Looks only at the start of each block, since a column that has such numbers is full of them.
-  void WarnOfCommas(std::span<const std::string_view> cells, const Field& field) const {
+  void WarnOfNumberFormats(std::span<const std::string_view> cells, const Field& field) const {
     constexpr size_t kInspected = 64;
     cells = cells.first(std::min(cells.size(), kInspected));
-    const auto found = std::ranges::find_if(cells, IsNumberWithCommas);
-    if (found == cells.end() || !IsFirst(warned_->commas)) return;
-    LogWarning(fmt::format(R"(field '{}' of '{}' holds {}, which is not read as a number; give the option )"
-                           R"("decimal":"," if the comma is its decimal mark, or "decimal":"." if it groups thousands)",
-                           field.name, origin_->name, found->substr(0, kLongestExcerpt)));
+    const auto warn = [&](std::atomic<bool>& warned, auto is_suspect, std::string_view advice) {
+      const auto found = std::ranges::find_if(cells, is_suspect);
+      if (found == cells.end() || !IsFirst(warned)) return;
+      LogWarning(fmt::format("field '{}' of '{}' holds {}, {}", field.name, origin_->name,
+                             found->substr(0, kLongestExcerpt), advice));
+    };
+    warn(warned_->decorations, IsDecoratedNumber, "which is not read as a number; REPLACE can remove the marks");
+    // Semicolons are the delimiter where 1.200 is a thousand and two hundred.
+    const auto is_ambiguous = [this](std::string_view cell) {
+      const bool like_thousands = cell.size() > 4 && cell.size() < 8 && cell[cell.size() - 4] == '.' && cell[0] != '0';
+      return IsNumberWithCommas(cell) || (layout_->delimiter == ';' && like_thousands && !ParseCsvNumber(cell).null());
+    };
+    if (format_->decimal) return;
+    warn(warned_->commas, is_ambiguous,
+         R"(which may be misread; name its decimal mark with the option "decimal":"," or "decimal":".")");
   }
 
   Decoded DecodeTuples(RecordWalk& walk, Arena& arena) {

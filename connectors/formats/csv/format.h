@@ -32,7 +32,8 @@ struct CsvLayout : Block::Notes {
   static constexpr size_t kUnused = SIZE_MAX;
 
   char delimiter = ',';
-  std::string header;          // As it was written, so that it is known if it comes again.
+  bool spaced = false;  // The header has a space after each delimiter, so spaces before a field are not part of it.
+  std::string header;   // As it was written, so that it is known if it comes again.
   std::vector<size_t> fields;  // For each column of the header, its place in the schema. Empty if there is no header.
   std::string problem;         // If there is one, it is why none of the records can be read.
 };

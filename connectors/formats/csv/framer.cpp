@@ -126,6 +126,7 @@ class CsvFramer final : public Framer {
   void Adopt(const CsvHead& head) {
     auto layout = std::make_shared<CsvLayout>();
     layout->delimiter = head.delimiter;
+    layout->spaced = head.spaced;
     layout->problem = head.problem;
     if (head.names.size() > 1) layout->header = head.header;
     layout->fields.resize(head.names.size());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <tuple>
 
@@ -162,6 +163,12 @@ void TakeHeader(const Reading& reading, size_t titles, std::string_view start, c
   }
   head.header = header.text;
   head.names = NamesOf(header);
+  // A delimiter at the end of every line makes no column.
+  const size_t filled =
+      std::ranges::max(std::span(reading.rows).subspan(titles) | std::views::transform(&SampleRow::extent));
+  head.names.resize(std::min(head.names.size(), filled));
+  const auto follows_space = [](std::string_view cell) { return cell.empty() || *(cell.begin() - 1) == ' '; };
+  head.spaced = header.extent > 1 && std::ranges::all_of(header.cells | std::views::drop(1), follows_space);
   head.size += header.end;
 }
 

@@ -13,6 +13,7 @@ namespace trough {
 struct CsvHead {
   size_t size = 0;  // Of all that comes before the data: a byte order mark, `sep=;`, titles and the header.
   char delimiter = ',';
+  bool spaced = false;  // As in CsvLayout.
   std::string header;
   std::vector<std::string> names;  // Distinct identifiers, one for each column of the header.
   std::vector<bool> zero_padded;   // As in CsvFormat.

@@ -64,6 +64,19 @@ bool IsNumberWithCommas(std::string_view text) {
          text.find_first_not_of("0123456789.,") == std::string_view::npos;
 }
 
+bool IsDecoratedNumber(std::string_view text) {
+  const size_t first = text.find_first_of("0123456789");
+  if (first == std::string_view::npos) return false;
+  const size_t end = std::min(text.find_first_not_of("0123456789.,", first), text.size());
+  const auto is_mark = [](std::string_view around) {
+    constexpr std::array<std::string_view, 9> kMarks = {"$", "-$", "€", "£", "%", "(", ")", "-", "\u2212"};
+    return around.empty() || std::ranges::find(kMarks, Trim(around)) != kMarks.end();
+  };
+  const std::string_view before = text.substr(0, first);
+  const std::string_view after = text.substr(end);
+  return is_mark(before) && is_mark(after) && !(after.empty() && WithoutSign(before).empty());
+}
+
 std::string_view WithDecimalPoint(std::string_view text, char decimal, Arena& arena) {
   constexpr size_t kGroup = 4;  // The mark and three digits.
   const char grouping = decimal == ',' ? '.' : ',';

@@ -13,6 +13,9 @@ Value ParseCsvNumber(std::string_view text);
 /// Whether it is a number but for its commas, as 4,5 and 1,234.5 are.
 bool IsNumberWithCommas(std::string_view text);
 
+/// Whether it is a number in a spreadsheet's display format, such as $4.50, 12%, (3.75) or 3.75-.
+bool IsDecoratedNumber(std::string_view text);
+
 /// A number that has this decimal mark, and perhaps the other mark between thousands, as plain digits and a point.
 /// Anything else comes back as it is.
 std::string_view WithDecimalPoint(std::string_view text, char decimal, Arena& arena);
