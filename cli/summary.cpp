@@ -18,6 +18,7 @@ std::string Summarize(const SourceStatistics& source) {
   std::string line = fmt::format("{} ({}): {} received = {} used + {} rejected", source.alias, source.location,
                                  source.received(), source.used, source.rejected);
   if (source.rejected > 0) line += fmt::format(" ({})", ListCounts(source.rejected_by_reason));
+  if (source.waiting > 0) line += fmt::format(" + {} waiting for a template", source.waiting);
   SourceStatistics::Counts figures = source.reported;
   if (source.late > 0) figures.emplace("late", source.late);
   if (source.future > 0) figures.emplace("future", source.future);
@@ -29,7 +30,8 @@ std::string Summarize(const SourceStatistics& source) {
 
 void LogSummary(const JobStatistics& statistics) {
   for (const SourceStatistics& source : statistics.sources) {
-    if (source.stream || source.rejected > 0) LogInfo(Summarize(source));
+    if (source.stream || source.received() > source.used || source.reported.contains("sequence gaps"))
+      LogInfo(Summarize(source));
   }
   for (size_t kind = 0; kind < kWarningTexts.size(); ++kind) {
     if (const uint64_t count = statistics.warnings[kind]; count > 0) {

@@ -46,16 +46,21 @@ bool FixedFields::Needs(size_t field, const Demand& demand) const {
 
 Decoded FixedFields::Finish(RecordWalk&& walk, std::span<Column> columns, const Demand& demand,
                             Scratch& scratch) const {
+  return Finish(std::move(walk).Finish({}, {}), columns, demand, scratch);
+}
+
+Decoded FixedFields::Finish(Decoded decoded, std::span<Column> columns, const Demand& demand, Scratch& scratch) const {
   for (size_t i = 0; i < own_.size(); ++i) {
     if (columns[i].kind == Kind::kChararray) columns[i] = Cast(columns[i], own_[i].type, scratch);
   }
-  const Column time = time_field_ ? columns[*time_field_] : Column();
+  decoded.time = time_field_ ? columns[*time_field_] : Column();
   const std::span<const Field> fields = schema_.fields();
   for (size_t i = 0; i < fields.size(); ++i) {
     if (!demand.Field(i).read()) columns[i] = {};
     if (!fields[i].type.SameAs(own_[i].type)) columns[i] = Cast(columns[i], fields[i].type, scratch);
   }
-  return std::move(walk).Finish(columns.first(fields.size()), time);
+  decoded.rows.columns = columns.first(fields.size());
+  return decoded;
 }
 
 }  // namespace trough

@@ -25,6 +25,9 @@ class FixedFields {
   /// `columns` has one for each of the format's own fields. Those that are needed hold its type, or text to cast to it.
   Decoded Finish(RecordWalk&& walk, std::span<Column> columns, const Demand& demand, Scratch& scratch) const;
 
+  /// The same for a format that is not read by lines. `decoded` is complete but for its columns and time.
+  Decoded Finish(Decoded decoded, std::span<Column> columns, const Demand& demand, Scratch& scratch) const;
+
  private:
   std::vector<Field> own_;
   Type schema_;

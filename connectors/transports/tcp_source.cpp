@@ -95,7 +95,8 @@ class TcpSource final : public Source, private Listener::Owner {
     inlet_->Report("connections", ++accepted_);
     socket.non_blocking(true);
     const std::string name = url_ + " from " + JoinHostAndPort(peer.address().to_string(), peer.port());
-    senders_.push_front({std::move(socket), framing_->MakeFramer(std::make_shared<Origin>(name), *inlet_)});
+    const auto origin = std::make_shared<Origin>(Origin{.name = name, .peer = std::string(AddressBytes(*peer.data()))});
+    senders_.push_front({std::move(socket), framing_->MakeFramer(origin, *inlet_)});
     if (tls_) senders_.front().tls.emplace(tls_, senders_.front().socket);
     tasks_.Spawn(Serve(senders_.begin()));
   }

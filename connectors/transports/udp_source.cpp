@@ -56,7 +56,12 @@ class UdpSocket {
   }
 
   size_t BufferSize() const { return Figure(SK_MEMINFO_RCVBUF); }
-  uint64_t Drops() const { return Figure(SK_MEMINFO_DROPS); }
+
+  /// The kernel's count has 32 bits, which hours of overload can wrap.
+  uint64_t Drops() {
+    drops_ += Figure(SK_MEMINFO_DROPS) - static_cast<uint32_t>(drops_);
+    return drops_;
+  }
 
   /// Wakes a thread that polls the socket, now and from now on. What has been received can still be read.
   void Interrupt() const { shutdown(descriptor(), SHUT_RD); }
@@ -70,6 +75,7 @@ class UdpSocket {
   }
 
   Descriptor descriptor_;
+  uint64_t drops_ = 0;
 };
 
 /// The room for one recvmmsg call. Only the pages that datagrams fill are ever touched.

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/base/arena.h"
@@ -18,7 +19,9 @@ inline constexpr size_t kBlockSize = size_t{128} << 10;
 /// A file, a connection or a socket: what a message names to say where a record came from.
 struct Origin {
   std::string name;
-  uint64_t lines = 0;  // In the blocks that have been decoded. The engine keeps it.
+  uint64_t lines = 0;   // In the blocks that have been decoded. The engine keeps it.
+  std::string peer;     // The 4 or 16 bytes of the address at the other end of an accepted connection.
+  bool binary = false;  // Its rejects are shown in hexadecimal. A framer sets this before it pushes a block.
 };
 
 /// A record that could not be used.
@@ -34,6 +37,8 @@ struct Block {
   /// What a format's framing step has learnt and its decoder needs, such as the templates of NetFlow records.
   struct Notes {
     virtual ~Notes() = default;
+
+    size_t weight = 0;  // About the memory that they hold, which counts toward the bound of a queue.
   };
 
   std::shared_ptr<Origin> origin;
@@ -49,6 +54,12 @@ struct Block {
 
   /// What the framing step already had to refuse, such as a record cut short by a lost connection.
   std::vector<Reject> rejects;
+
+  /// How many more records the framing step holds back for a template than at its last block, or how many fewer.
+  int64_t waiting = 0;
+
+  /// What to add to figures that are shown beside the source's counts, such as "sequence gaps". Names are literals.
+  std::vector<std::pair<std::string_view, int64_t>> figures;
 
   Millis arrival = 0;  // The Inlet sets it.
 };

@@ -9,7 +9,7 @@
 
 namespace trough {
 
-/// What became of the records of one LOAD: received = used + rejected.
+/// What became of the records of one LOAD: received = used + rejected + waiting.
 struct SourceStatistics {
   using Counts = std::map<std::string, uint64_t, std::less<>>;
 
@@ -20,11 +20,12 @@ struct SourceStatistics {
   uint64_t used = 0;
   uint64_t rejected = 0;
   Counts rejected_by_reason;
-  uint64_t late = 0;  // Used, but in a later batch than that of their time.
+  uint64_t waiting = 0;  // For a template, without which a set of NetFlow records counts as one.
+  uint64_t late = 0;     // Used, but in a later batch than that of their time.
   uint64_t future = 0;
-  Counts reported;  // By the source; see Inlet::Report.
+  Counts reported;  // By the source; see Inlet::Report and Block::figures.
 
-  uint64_t received() const { return used + rejected; }
+  uint64_t received() const { return used + rejected + waiting; }
 };
 
 struct JobStatistics {

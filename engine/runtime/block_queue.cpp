@@ -12,6 +12,7 @@ constexpr size_t kCapacity = size_t{32} << 20;
 size_t Weight(const Block& block) {
   constexpr size_t kUnreadBlock = kBlockSize / 8;  // It holds no bytes yet, but may hold a file open.
   size_t weight = sizeof(Block) + (block.read ? kUnreadBlock : block.bytes.capacity());
+  if (block.notes) weight += block.notes->weight;
   for (const Reject& reject : block.rejects) weight += sizeof(Reject) + reject.text.size();
   return weight;
 }

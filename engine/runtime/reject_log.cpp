@@ -2,6 +2,7 @@
 
 #include <system_error>
 
+#include <boost/algorithm/hex.hpp>
 #include <fmt/core.h>
 
 #include "engine/base/error.h"
@@ -37,10 +38,11 @@ void RejectLog::Add(const Origin& origin, const Reject& reject, uint64_t earlier
   if (earlier >= kMostShown && path_.empty()) return;
   const std::string place = fmt::format("{}:{}", origin.name, origin.lines + reject.line + 1);
   const std::string cause = fmt::format("{}{}{}", reject.reason, reject.detail.empty() ? "" : ": ", reject.detail);
-  if (earlier < kMostShown) LogWarning(fmt::format("{}: rejected ({}): {}", place, cause, Excerpt(reject.text)));
+  const std::string hexadecimal = origin.binary ? boost::algorithm::hex_lower(reject.text) : "";
+  std::string_view text = origin.binary ? hexadecimal : reject.text;
+  if (earlier < kMostShown) LogWarning(fmt::format("{}: rejected ({}): {}", place, cause, Excerpt(text)));
   if (path_.empty()) return;
   file_ << place << '\t' << cause << '\t';
-  std::string_view text = reject.text;
   for (size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
     file_ << text.substr(0, end) << "\\n";
     text.remove_prefix(end + 1);

@@ -154,6 +154,8 @@ void Scan::Account(Block& block, const Receipt& receipt) {
   statistics_.used += receipt.used;
   statistics_.rejected += block.rejects.size();
   for (const Reject& reject : block.rejects) ++statistics_.rejected_by_reason[std::string(reject.reason)];
+  statistics_.waiting += block.waiting;
+  for (const auto& [name, change] : block.figures) statistics_.reported[std::string(name)] += change;
   if (batcher_) {
     statistics_.late = batcher_->late();
     statistics_.future = batcher_->future();
@@ -163,7 +165,7 @@ void Scan::Account(Block& block, const Receipt& receipt) {
 SourceStatistics Scan::Statistics() const {
   const std::lock_guard lock(mutex_);
   SourceStatistics statistics = statistics_;
-  statistics.reported = queue_.reported();
+  statistics.reported.merge(queue_.reported());
   return statistics;
 }
 
