@@ -5,6 +5,7 @@
 #include "connectors/formats/json_writer.h"
 #include "connectors/formats/logs/access_loader.h"
 #include "connectors/formats/logs/syslog_loader.h"
+#include "connectors/formats/netflow/loader.h"
 #include "connectors/formats/text_encoder.h"
 #include "connectors/formats/text_loaders.h"
 #include "connectors/transports/capture/capture_input.h"
@@ -31,6 +32,7 @@ void RegisterLocalConnectors(ConnectorRegistry& registry) {
   registry.Add(HStreamJsonLoader());
   registry.Add(ApacheLogLoader());
   registry.Add(SyslogLoader());
+  registry.Add(NetflowLoader());
 
   registry.Add(PigStorageStorer());
   registry.Add(CsvStorer());
