@@ -188,6 +188,7 @@ class Parser {
         ->required();
     AddReplayOptions(app, replay_);
     AddStreamOptions(app, streamgen_.pace, streamgen_.seed);
+    app.add_option("--format", streamgen_.format, "For netflow: v5, v9 or ipfix (default: v5)")->type_name("NAME");
   }
 
   Command FinishStreamgen(const CLI::App& app) {

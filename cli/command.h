@@ -33,6 +33,7 @@ struct ScriptCommand {
 
 struct StreamgenCommand {
   std::string kind;
+  std::string format;
   std::string target;
   Pace pace{.rate = 1000};
   uint64_t seed = 1;

@@ -10,7 +10,7 @@ namespace trough {
 
 void Execute(const StreamgenCommand& command) {
   const std::stop_token stop = StopOnSignal();
-  const auto generator = MakeGenerator(command.kind, command.seed);
+  const auto generator = MakeGenerator(command.kind, command.seed, command.format);
   const auto target = OpenTarget(command.target);
   Pacer pacer(command.pace);
   Pump(*generator, pacer, *target, stop);

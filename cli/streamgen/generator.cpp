@@ -6,6 +6,7 @@
 
 #include "cli/streamgen/ads.h"
 #include "cli/streamgen/logs.h"
+#include "cli/streamgen/netflow.h"
 #include "cli/streamgen/tweets.h"
 #include "engine/base/error.h"
 
@@ -22,6 +23,7 @@ constexpr std::array kKinds = {
     Kind{"apachelog", MakeAccessLogGenerator},
     Kind{"syslog", MakeSyslogGenerator},
     Kind{"ads", MakeAdGenerator},
+    Kind{"netflow", [](uint64_t seed) { return MakeNetflowGenerator(seed, "v5"); }},
 };
 
 }  // namespace
@@ -33,7 +35,11 @@ std::vector<std::string> GeneratorKinds() {
   return names;
 }
 
-std::unique_ptr<Generator> MakeGenerator(std::string_view kind, uint64_t seed) {
+std::unique_ptr<Generator> MakeGenerator(std::string_view kind, uint64_t seed, std::string_view format) {
+  if (!format.empty()) {
+    if (kind != "netflow") throw BindError("--format is only for 'trough streamgen netflow'");
+    return MakeNetflowGenerator(seed, format);
+  }
   for (const Kind& known : kKinds) {
     if (known.name == kind) return known.make(seed);
   }

@@ -35,7 +35,7 @@ class Generator {
 
 std::vector<std::string> GeneratorKinds();
 
-/// Throws BindError if there is no such kind.
-std::unique_ptr<Generator> MakeGenerator(std::string_view kind, uint64_t seed);
+/// Throws BindError if there is no such kind. Only netflow has a choice of `format`.
+std::unique_ptr<Generator> MakeGenerator(std::string_view kind, uint64_t seed, std::string_view format = {});
 
 }  // namespace trough
