@@ -11,6 +11,7 @@
 
 #include "cli/streamgen/generator.h"
 #include "engine/base/error.h"
+#include "engine/text/regex.h"
 
 namespace trough {
 namespace {
@@ -50,13 +51,32 @@ CLI::Validator Between(int64_t least, int64_t most) {
   return {check, ""};
 }
 
+/// The complaint never shows the value, which may be a secret.
+CLI::Validator Matching(const std::string& pattern, const std::string& complaint) {
+  const auto check = [=](const std::string& text) {
+    const Regex whole(pattern, Regex::Extent::kWholeText);
+    return RegexMatch(whole).Find(text) ? "" : complaint;
+  };
+  return {check, ""};
+}
+
 void AddJobOptions(CLI::App& app, JobSettings& job) {
   job.threads = UsableCpus();
   app.add_option("--threads", job.threads, "Worker threads (default: one for each usable CPU)")
       ->type_name("N")
       ->check(Between(1, kMostThreads));
   app.add_option("--rejects", job.rejects_path, "Keep every rejected record in this file")->type_name("FILE");
-  app.add_option("--listen", job.listen, "Bind this address wherever a script would bind loopback")->type_name("ADDR");
+  app.add_option("--listen", job.network.listen, "Bind this address wherever a script would bind loopback")
+      ->type_name("ADDR");
+  CLI::Option* token = app.add_option("--token", job.network.token, "The token that HTTP requests must show")
+                           ->type_name("TOKEN")
+                           ->envname("TROUGH_TOKEN")
+                           ->check(Matching(R"([\w.~+/=-]+)", "must be letters, digits and . ~ + / = _ -"));
+  app.add_flag("--no-auth", job.network.no_auth, "Ask for no token, even beyond loopback")->excludes(token);
+  app.add_option("--allow-origin", job.network.allowed_origins, "Let this site's pages read and post")
+      ->type_name("ORIGIN")
+      ->allow_extra_args(false)
+      ->check(Matching(R"(https?://[\w.:\[\]-]+)", "must be like https://example.com:8443, with no path"));
 }
 
 void AddStreamOptions(CLI::App& app, Pace& pace, uint64_t& seed) {

@@ -8,6 +8,7 @@
 
 #include "cli/streamgen/pacer.h"
 #include "cli/streamgen/recording.h"
+#include "connectors/transports/network.h"
 
 namespace trough {
 
@@ -15,7 +16,7 @@ namespace trough {
 struct JobSettings {
   size_t threads = 1;
   std::string rejects_path;
-  std::string listen;
+  NetworkSettings network;
 };
 
 /// `run`, `check` and `explain`.

@@ -11,7 +11,7 @@
 
 namespace trough {
 
-Runner::Runner(const JobSettings& settings) : settings_(settings), network_({.listen = settings.listen}) {
+Runner::Runner(const JobSettings& settings) : settings_(settings), network_(settings.network) {
   RegisterLocalConnectors(connectors_);
   RegisterNetworkConnectors(connectors_, network_);
   results_.Register(connectors_);
@@ -24,7 +24,10 @@ Plan Runner::Compile(const Script& script, const CompileOptions& options) {
 void Runner::Run(const std::string& script, const Plan& plan, const std::stop_token& stop) {
   const SystemClock clock;
   const std::unique_ptr<Job> job = MakeJob(plan, {settings_.threads, clock, settings_.rejects_path});
-  const std::stop_callback on_stop(stop, [&] { job->Stop(); });
+  const std::stop_callback on_stop(stop, [&] {
+    network_.AnnounceStop();
+    job->Stop();
+  });
   const auto conclude = [&] {
     Watch(nullptr);
     LogSummary(last_statistics_);

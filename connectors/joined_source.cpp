@@ -134,6 +134,7 @@ InputPlan JoinInputs(std::vector<InputPlan> inputs) {
   if (inputs.size() == 1) return std::move(inputs.front());
   return {.live = std::ranges::any_of(inputs, &InputPlan::live),
           .at_rest = std::ranges::all_of(inputs, &InputPlan::at_rest),
+          .ends_batches = std::ranges::all_of(inputs, &InputPlan::ends_batches),
           .make_source = [inputs] { return std::make_unique<JoinedSource>(inputs); }};
 }
 

@@ -109,6 +109,7 @@ LoadPlan ConnectorRegistry::BindLoad(const LoadRequest& request) {
     inputs.push_back(transport.bind_input({location, options, format.framing, loader.follows_feeds}));
   }
   InputPlan input = JoinInputs(std::move(inputs));
+  batching.marked = input.ends_batches && !batching.stream() && !batching.event_time;
   if (input.live && !batching.stream()) batching.millis = kDefaultBatch;
   ReadEventTime(options, batching);
   return {

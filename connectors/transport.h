@@ -23,6 +23,7 @@ struct InputRequest {
 struct InputPlan {
   bool live = false;  // As in LoadPlan.
   bool at_rest = false;
+  bool ends_batches = false;  // The source marks batches of its own, which serve if the script has no rule.
   std::function<std::unique_ptr<Source>()> make_source;
 };
 

@@ -12,8 +12,8 @@ constexpr size_t kBacklogWeight = size_t{16} << 20;
 
 }  // namespace
 
-Channel::Channel(const Type& schema, bool stream, std::shared_ptr<const Encoder> text_encoder)
-    : encoders_(std::make_shared<const Encoders>(std::move(text_encoder), JsonRowWriter(schema), stream)) {}
+Channel::Channel(const Type& schema, std::shared_ptr<const Encoder> text_encoder)
+    : encoders_(std::make_shared<const Encoders>(std::move(text_encoder), JsonRowWriter(schema))) {}
 
 void Channel::Publish(const Tick& tick, Table rows) {
   auto snapshot = std::make_shared<Snapshot>(tick, std::move(rows), encoders_);

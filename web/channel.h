@@ -38,7 +38,7 @@ class Channel {
     std::list<Subscription*>::iterator entry_;
   };
 
-  Channel(const Type& schema, bool stream, std::shared_ptr<const Encoder> text_encoder);
+  Channel(const Type& schema, std::shared_ptr<const Encoder> text_encoder);
 
   /// Never waits for a reader.
   void Publish(const Tick& tick, Table rows);

@@ -38,19 +38,6 @@ class ChannelSink final : public Sink {
   Table rows_;
 };
 
-/// The path as a request for it will have it.
-std::string RouteOf(const Location& location) {
-  HttpRequest request;
-  const std::string target = location.path.empty() ? "/" : location.path;
-  if (target.find('?') != std::string::npos || !request.SetTarget(target)) {
-    throw BindError("the path to serve on has a query or a stray '%'", "write it like 'http://localhost:50000/words'");
-  }
-  if (location.scheme == "tcp" && request.path != "/") {
-    throw BindError("a 'tcp://' location has no path", "use 'http://' to serve several relations on one port");
-  }
-  return request.path;
-}
-
 }  // namespace
 
 /// One port.
@@ -86,6 +73,9 @@ StorePlan ResultServer::Bind(const OutputRequest& request) {
   binding.port_is_hint = true;
   if (!http) binding.allow = AllowList(request.options);
   const std::string route = RouteOf(location);
+  if (!http && route != "/") {
+    throw BindError("a 'tcp://' location has no path", "use 'http://' to serve several relations on one port");
+  }
 
   std::unique_ptr<Site>& site = sites_[{location.scheme, binding.address, binding.port}];
   if (!site)
@@ -95,7 +85,7 @@ StorePlan ResultServer::Bind(const OutputRequest& request) {
                     http ? "give each STORE its own path" : "give each STORE its own port");
   }
 
-  auto channel = std::make_shared<Channel>(request.store.schema, request.store.stream, request.encoder);
+  auto channel = std::make_shared<Channel>(request.store.schema, request.encoder);
   const std::string path = http && location.path.empty() ? "/" : location.path;
   const auto open = [this, &site = *site, channel, route, path] {
     if (!site.server) site.server.emplace(network_, site.binding, site.clients);

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/text/iso_time.h"
-
 namespace trough {
 namespace {
 
@@ -28,7 +26,7 @@ SharedBytes Snapshot::Bytes(View view) {
 
 std::string Snapshot::Encode(View view) const {
   const bool json = view.format == View::Format::kJson;
-  std::string out = json ? JsonOpening() : "";
+  std::string out = json ? JsonTickOpening(tick_) : "";
   Arena arena;
   size_t written = 0;
   for (const Chunk& chunk : rows_.chunks) {
@@ -44,18 +42,8 @@ std::string Snapshot::Encode(View view) const {
     }
     written += count;
   }
-  out += json ? "]}\n" : encoders_->text->tick_end();
+  out += json ? kJsonTickEnd : encoders_->text->tick_end();
   return out;
-}
-
-std::string Snapshot::JsonOpening() const {
-  std::string out = R"({"tick":)" + std::to_string(tick_.number);
-  if (!encoders_->stream) return out + R"(,"start":null,"end":null,"rows":[)";
-  out += R"(,"start":")";
-  AppendIsoTime({tick_.start}, out);
-  out += R"(","end":")";
-  AppendIsoTime({tick_.end}, out);
-  return out + R"(","rows":[)";
 }
 
 }  // namespace trough

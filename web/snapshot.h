@@ -26,7 +26,6 @@ struct View {
 struct Encoders {
   std::shared_ptr<const Encoder> text;
   JsonRowWriter json;
-  bool stream;
 };
 
 /// The rows of one tick, and their bytes in each view that has been asked for.
@@ -42,7 +41,6 @@ class Snapshot {
 
  private:
   std::string Encode(View view) const;
-  std::string JsonOpening() const;
 
   const Tick tick_;
   const Table rows_;

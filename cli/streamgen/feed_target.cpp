@@ -7,9 +7,9 @@
 
 #include <fmt/core.h>
 #include <openssl/crypto.h>
-#include <openssl/evp.h>
 
 #include "connectors/transports/http/server.h"
+#include "connectors/transports/http/target.h"
 #include "engine/base/error.h"
 #include "engine/base/log.h"
 #include "engine/text/ascii.h"
@@ -91,20 +91,10 @@ class Broadcast {
   std::vector<Reader*> readers_;
 };
 
-/// What follows "Basic " in the header of a request that has the location's credentials; empty if there are none.
-std::string EncodeCredentials(const Location& location) {
-  if (location.user.empty() && location.password.empty()) return {};
-  const std::string plain = location.user + ':' + location.password;
-  std::vector<unsigned char> encoded(2 * plain.size() + 4);
-  const int size = EVP_EncodeBlock(encoded.data(), reinterpret_cast<const unsigned char*>(plain.data()),
-                                   static_cast<int>(plain.size()));
-  return {encoded.begin(), encoded.begin() + size};
-}
-
 class FeedTarget final : public Target {
  public:
   FeedTarget(const Location& location, const std::string& path)
-      : credentials_(EncodeCredentials(location)),
+      : credentials_(BasicCredentials(location)),
         server_(network_, ChooseBinding({.scheme = location.scheme, .host = location.host, .port = location.port},
                                         network_.settings())) {
     server_.Route(path, [this](const HttpRequest& request) { return Answer(request); });

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "connectors/formats/json_reader.h"
+#include "connectors/formats/json_path.h"
 #include "connectors/formats/json_scalars.h"
 #include "connectors/formats/line_framer.h"
 #include "connectors/formats/record_walk.h"
@@ -18,32 +18,17 @@ namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
 
-using Path = std::vector<std::string>;
-
 struct JsonFormat {
   std::optional<Type> declared;
-  std::vector<Path> time_paths;  // The time is at the first of these that a record has.
+  std::vector<JsonPath> time_paths;  // The time is at the first of these that a record has.
 };
 
-/// "a.b" is the key b inside a, or else one key with a dot in its name.
-std::vector<Path> PathsOf(const std::string& name) {
+std::vector<JsonPath> TimePathsOf(const std::string& name) {
   if (name.empty() || name.starts_with("$0#")) {
     throw BindError("option 'timeField' must name a key", R"(write a key or a dotted path, as in "meta.dt")",
                     "timeField");
   }
-  Path path(1);
-  for (const char c : name) {
-    if (c == '.') {
-      path.emplace_back();
-    } else {
-      path.back() += c;
-    }
-  }
-  return path.size() == 1 ? std::vector<Path>{path} : std::vector<Path>{path, Path{name}};
-}
-
-Demand DemandOf(std::span<const std::string> path) {
-  return path.empty() ? Demand::Whole() : Demand::OfKey(path.front(), DemandOf(path.subspan(1)));
+  return PathsOf(name);
 }
 
 /// What is read of a record's object, given what is read of its row.
@@ -54,7 +39,7 @@ Demand DemandOfObject(const JsonFormat& format, const Demand& row) {
     if (!row.Field(i).read()) continue;
     object.Merge(Demand::OfKey(field.name, field.type.storage() == Kind::kBytearray ? row.Field(i) : Demand::Whole()));
   }
-  for (const Path& path : format.time_paths) object.Merge(DemandOf(path));
+  for (const JsonPath& path : format.time_paths) object.Merge(DemandOf(path));
   return object;
 }
 
@@ -65,25 +50,8 @@ bool IsFragment(std::string_view line) {
          (line.front() == '"' && line.find("\":") != kNowhere) || (line.front() == '{' && line.ends_with("}]"));
 }
 
-/// A key, and its place in the map that holds it if that is not built whole.
-struct Step {
-  std::string key;
-  size_t index;
-
-  /// Null if `map` is none, or lacks the key.
-  const Value* From(const Value* map) const {
-    if (map == nullptr || map->kind() != Kind::kMap) return nullptr;
-    const std::span<const Value> entries = map->items();
-    if (index != JsonSelection::kUnselected) return &entries[2 * index + 1];
-    for (size_t i = 0; i < entries.size(); i += 2) {
-      if (entries[i].text() == key) return &entries[i + 1];
-    }
-    return nullptr;
-  }
-};
-
-std::vector<Step> StepsOf(const Path& path, const JsonSelection& root) {
-  std::vector<Step> steps;
+std::vector<JsonStep> StepsOf(const JsonPath& path, const JsonSelection& root) {
+  std::vector<JsonStep> steps;
   const JsonSelection* selection = &root;
   for (const std::string& key : path) {
     steps.push_back({key, selection->whole() ? JsonSelection::kUnselected : selection->Find(key)});
@@ -120,7 +88,7 @@ class JsonDecoder final : public Decoder {
  public:
   JsonDecoder(JsonFormat format, const Demand& demand)
       : format_(std::move(format)), demand_(demand), selection_(DemandOfObject(format_, demand)) {
-    for (const Path& path : format_.time_paths) time_steps_.push_back(StepsOf(path, selection_));
+    for (const JsonPath& path : format_.time_paths) time_steps_.push_back(StepsOf(path, selection_));
   }
 
   Decoded Decode(const Block& block, std::string_view bytes, Scratch& scratch) override {
@@ -174,9 +142,9 @@ class JsonDecoder final : public Decoder {
 
   const Value& TimeOf(const Value& map) const {
     static const Value kNull;
-    for (const std::vector<Step>& steps : time_steps_) {
+    for (const std::vector<JsonStep>& steps : time_steps_) {
       const Value* value = &map;
-      for (const Step& step : steps) value = step.From(value);
+      for (const JsonStep& step : steps) value = step.From(value);
       if (value != nullptr && !value->null()) return *value;
     }
     return kNull;
@@ -185,13 +153,13 @@ class JsonDecoder final : public Decoder {
   JsonFormat format_;
   Demand demand_;
   JsonSelection selection_;
-  std::vector<std::vector<Step>> time_steps_;
+  std::vector<std::vector<JsonStep>> time_steps_;
   JsonReader reader_;
 };
 
 LoaderPlan BindJson(const LoaderRequest& request) {
   JsonFormat format{.declared = request.declared};
-  if (request.time_field) format.time_paths = PathsOf(*request.time_field);
+  if (request.time_field) format.time_paths = TimePathsOf(*request.time_field);
   return {WithJsonValues(request.declared.value_or(Type::Tuple({{"", Kind::kMap}}))), LineFraming(),
           [format](const Demand& demand) { return std::make_unique<JsonDecoder>(format, demand); }};
 }

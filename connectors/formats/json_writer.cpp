@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/data/cast.h"
+#include "engine/text/iso_time.h"
 #include "engine/text/number.h"
 #include "engine/text/pig_text.h"
 
@@ -141,6 +142,16 @@ void AppendJson(const Value& value, const Type& type, std::string& out) {
     default:
       return AppendText(value, out);
   }
+}
+
+std::string JsonTickOpening(const Tick& tick) {
+  std::string out = R"({"tick":)" + std::to_string(tick.number);
+  if (tick.batch == kStaticBatch) return out + R"(,"start":null,"end":null,"rows":[)";
+  out += R"(,"start":")";
+  AppendIsoTime({tick.start}, out);
+  out += R"(","end":")";
+  AppendIsoTime({tick.end}, out);
+  return out + R"(","rows":[)";
 }
 
 JsonRowWriter::JsonRowWriter(Type schema) : schema_(std::move(schema)), keys_(schema_.fields().size()) {

@@ -19,6 +19,10 @@ void AppendJsonString(std::string_view text, std::string& out);
 /// a tuple of one unnamed field is just that field, so that what was read as JSON is written as it came.
 void AppendJson(const Value& value, const Type& type, std::string& out);
 
+/// A tick as one object is its opening, its rows with commas between them, and kJsonTickEnd.
+std::string JsonTickOpening(const Tick& tick);
+inline constexpr std::string_view kJsonTickEnd = "]}\n";
+
 /// Writes rows as objects, by field name. A field without a name goes by its position: "$0". Threads may share it.
 class JsonRowWriter {
  public:

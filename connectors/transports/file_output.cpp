@@ -11,6 +11,7 @@
 
 #include "connectors/compression.h"
 #include "connectors/transports/descriptor.h"
+#include "connectors/transports/encoding_sink.h"
 #include "engine/base/error.h"
 
 namespace trough {
@@ -19,15 +20,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Writes encoded rows to a descriptor, and gathers small pieces into few writes.
-class DescriptorSink : public Sink {
+class DescriptorSink : public EncodingSink {
  public:
-  explicit DescriptorSink(std::shared_ptr<const Encoder> encoder) : encoder_(std::move(encoder)) {}
-
-  Piece Prepare(const Chunk& rows, Arena& arena) const override {
-    Piece piece;
-    encoder_->Encode(rows, arena, piece.bytes);
-    return piece;
-  }
+  using EncodingSink::EncodingSink;
 
   void Write(std::vector<Piece> pieces) override {
     for (const Piece& piece : pieces) {
@@ -38,7 +33,6 @@ class DescriptorSink : public Sink {
   }
 
  protected:
-  const Encoder& encoder() const { return *encoder_; }
   std::optional<Descriptor>& output() { return output_; }
 
   virtual void Put(std::string_view bytes) { output_->Write(bytes); }
@@ -49,7 +43,6 @@ class DescriptorSink : public Sink {
     gathered_.clear();
   }
 
-  std::shared_ptr<const Encoder> encoder_;
   std::optional<Descriptor> output_;
   std::string gathered_;
 };

@@ -4,7 +4,9 @@
 #include <memory>
 #include <mutex>
 #include <set>
+#include <stop_token>
 #include <string>
+#include <vector>
 
 namespace trough {
 
@@ -12,8 +14,10 @@ class ConnectorRegistry;
 class IoThread;
 
 struct NetworkSettings {
-  std::string listen;  // If set, the address that listeners bind in place of loopback.
-  std::string token;   // What HTTP beyond loopback asks for. If it is empty, one is made.
+  std::string listen;    // If set, the address that listeners bind in place of loopback.
+  std::string token;     // What HTTP asks for. If it is empty, one is made for the listeners beyond loopback.
+  bool no_auth = false;  // None is made.
+  std::vector<std::string> allowed_origins;  // The other sites whose pages may read and post.
 };
 
 /// What the sockets of a process share. It must outlive every source, sink and server that was made with it.
@@ -32,6 +36,10 @@ class Network {
   /// The token of the settings, or else a random one, which is printed when it is made.
   std::string Token();
 
+  /// Tells the outputs that the user has asked for a stop, so that a server that is down does not prevent it.
+  void AnnounceStop() { stop_.request_stop(); }
+  std::stop_token stopping() const { return stop_.get_token(); }
+
   /// Keeps a TCP port for a LOAD, so that no STORE takes it first.
   void Reserve(uint16_t port);
   bool IsReserved(uint16_t port);
@@ -40,6 +48,7 @@ class Network {
   IoThread& Started(std::unique_ptr<IoThread>& thread);
 
   const NetworkSettings settings_;
+  std::stop_source stop_;
   std::mutex mutex_;
   std::string token_;
   std::set<uint16_t> reserved_;
@@ -47,7 +56,7 @@ class Network {
   std::unique_ptr<IoThread> serving_thread_;
 };
 
-/// Adds the LOAD transports udp, tcp, tcp+connect, http and https.
+/// Adds every network transport but those that serve results.
 void RegisterNetworkConnectors(ConnectorRegistry& registry, Network& network);
 
 }  // namespace trough

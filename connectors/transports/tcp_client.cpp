@@ -11,9 +11,9 @@ class TcpProtocol final : public ClientProtocol {
   TcpProtocol(std::string host, uint16_t port, bool endless) : host_(std::move(host)), port_(port), endless_(endless) {}
 
   Task<> Attempt(ClientSession& session) override {
-    co_await session.Connect(host_, port_, false);
+    co_await session.link().Connect(host_, port_, false);
     session.Established();
-    while (const size_t size = co_await session.Read(buffer_)) {
+    while (const size_t size = co_await session.link().Read(buffer_)) {
       co_await session.Deliver(std::string_view(buffer_.data(), size));
     }
     // A server that dies closes just as one that has finished, so the last record of a feed cannot be trusted.
@@ -34,7 +34,8 @@ InputPlan BindTcpClientInput(const InputRequest& request, Network& network) {
   settings.ReadOptions(request.options);
   return {.live = true,
           .make_source = [&network, settings, host = request.location.host, port = RequirePort(request.location)] {
-            return MakeClientSource(network, settings, std::make_unique<TcpProtocol>(host, port, settings.reconnect));
+            return MakeClientSource(network, settings,
+                                    std::make_unique<TcpProtocol>(host, port, settings.reconnect == true));
           }};
 }
 

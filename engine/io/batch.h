@@ -20,13 +20,14 @@ struct BatchRule {
   Millis millis = 0;
   uint64_t count = 0;
   uint64_t bytes = 0;
+  bool marked = false;  // In place of the limits, the source says where each batch ends: see Block::ends_batch.
 
   bool event_time = false;  // A record belongs to the batch of its own time, not to that of its arrival.
   std::optional<TimePattern> time_format;
   Millis max_delay = 5000;
   bool reject_late = false;
 
-  bool stream() const { return millis != 0 || count != 0 || bytes != 0; }
+  bool stream() const { return millis != 0 || count != 0 || bytes != 0 || marked; }
   bool time_only() const { return millis != 0 && count == 0 && bytes == 0; }
 };
 

@@ -61,6 +61,9 @@ struct Block {
   /// What to add to figures that are shown beside the source's counts, such as "sequence gaps". Names are literals.
   std::vector<std::pair<std::string_view, int64_t>> figures;
 
+  /// Under BatchRule::marked, the batch closes here. Such a block has no records.
+  bool ends_batch = false;
+
   Millis arrival = 0;  // The Inlet sets it.
 };
 

@@ -33,6 +33,12 @@ class ArrivalBatcher final : public Batcher {
     }
   }
 
+  void Mark(Millis at) override {
+    if (!rule_.marked) return;
+    Advance(at, false);
+    Open(open_ + 1, now_);
+  }
+
   void Advance(Millis now, bool /*idle*/) override {
     const int64_t passed = SlotOf(now) - SlotOf(now_);
     if (passed > 0) Open(open_ + passed, SlotOf(now) * rule_.millis);

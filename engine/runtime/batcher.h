@@ -32,6 +32,9 @@ class Batcher {
 
   virtual void Assign(const Arrival& arrival, std::span<BatchId> batches) = 0;
 
+  /// In its turn among the Assigns, a block that ends the batch has come.
+  virtual void Mark(Millis /*at*/) {}
+
   /// All that arrived before `now` has been assigned. If `idle`, nothing else is waiting.
   virtual void Advance(Millis now, bool idle) = 0;
 

@@ -94,6 +94,11 @@ bool Scan::Poll() {
 }
 
 Scan::Receipt Scan::Work(Block& block, Turn& turn, Worker& worker) {
+  if (block.ends_batch) {
+    turn.Await();
+    batcher_->Mark(block.arrival);
+    return {};
+  }
   std::unique_ptr<Decoder>& decoder = decoders_[worker.index];
   if (!decoder) decoder = input_.load.make_decoder(input_.demand);
   const std::string_view bytes = block.read ? block.read(worker.arena) : block.bytes;

@@ -22,6 +22,7 @@ std::string FieldName(const Type& schema, size_t index) {
 
 std::string DescribeBatching(const BatchRule& rule) {
   if (!rule.stream()) return "static";
+  if (rule.marked) return "one batch for each reply";
   std::vector<std::string> limits;
   if (rule.millis != 0)
     limits.push_back(fmt::format("{} ms of {} time", rule.millis, rule.event_time ? "event" : "arrival"));

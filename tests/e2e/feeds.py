@@ -1,14 +1,20 @@
 """Scripted servers on loopback, for trough to read from."""
 
+import asyncio
 import contextlib
+import http.server
+import json
 import socket
 import ssl
 import struct
 import subprocess
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from email.message import Message
 from pathlib import Path
+
+import websockets
 
 from harness import PATIENCE_SECONDS
 
@@ -89,3 +95,63 @@ class Feed:
                 connection.sendall(step)
             else:
                 step(connection)
+
+
+EVENT_STREAM = b"HTTP/1.1 200 OK\r\nContent-Type: Text/Event-Stream; charset=utf-8\r\n\r\n"
+
+
+class WebSocketFeed:
+    """Runs one coroutine, `step(socket)`, for each connection. It keeps the target and headers of each request."""
+
+    def __init__(self, *steps: Callable[..., Awaitable[object]], **settings: object) -> None:
+        self.targets: list[str] = []
+        self.headers: list[websockets.Headers] = []
+        self._steps = iter(steps)
+        listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"{'wss' if 'ssl' in settings else 'ws'}://localhost:{listener.getsockname()[1]}/subscribe"
+        threading.Thread(target=asyncio.run, args=(self._run(listener, settings),), daemon=True).start()
+
+    async def _run(self, listener: socket.socket, settings: dict[str, object]) -> None:
+        async with websockets.serve(self._serve, sock=listener, **settings):
+            await asyncio.sleep(PATIENCE_SECONDS)
+
+    async def _serve(self, connection: websockets.WebSocketServerProtocol) -> None:
+        self.targets.append(connection.path)
+        self.headers.append(connection.request_headers)
+        await next(self._steps, sends(close=False))(connection)
+
+
+def sends(*messages: object, close: bool = True) -> Callable[..., Awaitable[object]]:
+    """A step of a WebSocketFeed. A dict goes as JSON, and a list as the fragments of one message."""
+
+    async def step(connection: websockets.WebSocketServerProtocol) -> None:
+        for message in messages:
+            await connection.send(json.dumps(message) if isinstance(message, dict) else message)
+        if not close:
+            await connection.wait_closed()
+
+    return step
+
+
+class Hook(http.server.HTTPServer):
+    """Answers POSTs with the given replies, and then with 200. It keeps the path, headers and body of each."""
+
+    def __init__(self, *replies: bytes, port: int = 0, tls: ssl.SSLContext | None = None) -> None:
+        calls: list[tuple[str, Message, str]] = []
+        remaining = iter(replies)
+
+        class Handler(http.server.BaseHTTPRequestHandler):
+            def do_POST(self) -> None:
+                calls.append((self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"])).decode()))
+                self.wfile.write(next(remaining, reply()))
+
+        super().__init__(("127.0.0.1", port), Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.calls = calls
+        self.url = f"{'https' if tls else 'http'}+post://localhost:{self.server_port}/hook"
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    @property
+    def rows(self) -> list[list[dict[str, object]]]:
+        return [json.loads(body)["rows"] for _, _, body in self.calls]

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/error.h"
+#include "engine/io/block.h"
 #include "engine/text/ascii.h"
 #include "engine/text/number.h"
 
@@ -19,7 +20,6 @@ namespace http = boost::beast::http;
 
 constexpr int kMostRedirects = 10;
 constexpr size_t kHeaderLimit = 65'000;  // Beast cannot hold a longer field.
-constexpr int64_t kLongestRetryAfterSeconds = 3600;
 
 /// The header is a number of seconds, or a date.
 Duration ParseRetryAfter(const std::string& text) {
@@ -27,21 +27,11 @@ Duration ParseRetryAfter(const std::string& text) {
   std::tm date{};
   if (strptime(text.c_str(), "%a, %d %b %Y %H:%M:%S GMT", &date) != nullptr)
     seconds = timegm(&date) - std::time(nullptr);
-  return std::chrono::seconds(std::clamp<int64_t>(seconds, 0, kLongestRetryAfterSeconds));
+  return std::chrono::seconds(std::clamp<int64_t>(seconds, 0, kLongestRetryAfter / std::chrono::seconds(1)));
 }
 
-bool IsRedirect(unsigned status) { return (status >= 301 && status <= 303) || status == 307 || status == 308; }
-
-[[noreturn]] void ThrowRefusal(unsigned status, std::string_view retry_after, bool sent_credentials) {
-  std::string message = fmt::format("the server answers {} {}", status,
-                                    std::string_view(http::obsolete_reason(http::int_to_status(status))));
-  if (status == 408 || status == 429 || status >= 500)
-    throw TransientError(message, ParseRetryAfter(std::string(retry_after)));
-  if (status == 401) {
-    message += sent_credentials ? "; check the user and password, or the token"
-                                : "; it needs a user and password in its own URL, or the option token";
-  }
-  throw RunError(message);
+bool IsRedirect(unsigned status, bool post) {
+  return status == 307 || status == 308 || (!post && status >= 301 && status <= 303);
 }
 
 std::string_view Unzip(Decompressor& unzipper) {
@@ -54,10 +44,22 @@ std::string_view Unzip(Decompressor& unzipper) {
 
 }  // namespace
 
+void ThrowRefusal(unsigned status, std::string_view retry_after, bool sent_credentials) {
+  std::string message = fmt::format("the server answers {} {}", status,
+                                    std::string_view(http::obsolete_reason(http::int_to_status(status))));
+  if (status == 408 || status == 429 || status >= 500)
+    throw TransientError(message, ParseRetryAfter(std::string(retry_after)));
+  if (status == 401) {
+    message += sent_credentials ? "; check the user and password, or the token"
+                                : "; it needs a user and password in its own URL, or the option token";
+  }
+  throw RunError(message);
+}
+
 /// Parses what one connection receives.
 class HttpFetch::Reply {
  public:
-  explicit Reply(ClientSession& session) : session_(session) {}
+  explicit Reply(Link& link) : link_(link) {}
 
   Task<> ReadHeader() {
     do {
@@ -89,7 +91,7 @@ class HttpFetch::Reply {
     if (hungry_ || input_.size() == 0) {
       if (input_.size() >= kBlockSize) throw TransientError("the reply has an endless chunk header");
       const asio::mutable_buffer room = input_.prepare(kBlockSize - input_.size());
-      const size_t size = co_await session_.Read(std::span(static_cast<char*>(room.data()), room.size()));
+      const size_t size = co_await link_.Read(std::span(static_cast<char*>(room.data()), room.size()));
       input_.commit(size);
       if (size == 0) {
         if (!parser_->is_header_done()) throw TransientError("the server closed the connection without a reply");
@@ -105,7 +107,7 @@ class HttpFetch::Reply {
     flaw_ = error;
   }
 
-  ClientSession& session_;
+  Link& link_;
   boost::beast::flat_buffer input_;
   std::vector<char> body_ = std::vector<char>(kBlockSize);
   std::optional<http::response_parser<http::buffer_body>> parser_;
@@ -113,18 +115,19 @@ class HttpFetch::Reply {
   error_code flaw_;      // Thrown once the body before it has been passed on.
 };
 
-HttpFetch::HttpFetch(ClientSession& session) : session_(session) {}
+HttpFetch::HttpFetch(Link& link) : link_(link) {}
 
 HttpFetch::~HttpFetch() = default;
 
-Task<> HttpFetch::Open(HttpTarget target) {
+Task<> HttpFetch::Open(HttpTarget target, std::optional<std::string_view> body) {
+  if (body) target.SetHeader("Content-Length", std::to_string(body->size()));
   for (int redirects = 0;; ++redirects) {
-    co_await session_.Connect(target.host(), target.port(), target.tls());
-    const std::string request = target.Request();
-    co_await session_.Write(request);
-    reply_ = std::make_unique<Reply>(session_);
+    co_await link_.Connect(target.host(), target.port(), target.tls());
+    const std::string request = target.Request(body ? "POST" : "GET");
+    co_await link_.Write(request, body.value_or(""));
+    reply_ = std::make_unique<Reply>(link_);
     co_await reply_->ReadHeader();
-    if (!IsRedirect(reply_->status()) || Header("Location").empty()) break;
+    if (!IsRedirect(reply_->status(), body.has_value()) || Header("Location").empty()) break;
     if (redirects == kMostRedirects) throw RunError(fmt::format("the server redirects more than {} times", redirects));
     target = target.Redirected(Header("Location"));
   }

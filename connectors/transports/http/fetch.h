@@ -1,22 +1,28 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "connectors/compression.h"
 #include "connectors/transports/http/target.h"
-#include "connectors/transports/net/client.h"
+#include "connectors/transports/net/link.h"
 
 namespace trough {
 
-/// One GET, and its reply as it arrives. Failures are thrown as ClientProtocol::Attempt wants them.
+/// Throws TransientError for a status that another attempt may not get, and RunError for the others.
+[[noreturn]] void ThrowRefusal(unsigned status, std::string_view retry_after, bool sent_credentials);
+
+/// One request, and its reply as it arrives. A failure is a TransientError or system_error if it may pass, and else a
+/// RunError.
 class HttpFetch {
  public:
-  explicit HttpFetch(ClientSession& session);
+  explicit HttpFetch(Link& link);
   ~HttpFetch();
 
-  /// Sends the request and follows redirects, up to the header of a successful reply.
-  Task<> Open(HttpTarget target);
+  /// Sends the request and follows redirects, up to the header of a successful reply. With a body it is a POST,
+  /// which follows only the redirects that keep it one.
+  Task<> Open(HttpTarget target, std::optional<std::string_view> body = std::nullopt);
 
   /// A header of that reply, or nothing.
   std::string_view Header(std::string_view name) const;
@@ -27,7 +33,7 @@ class HttpFetch {
  private:
   class Reply;
 
-  ClientSession& session_;
+  Link& link_;
   std::unique_ptr<Reply> reply_;
   std::unique_ptr<Decompressor> unzipper_;
 };

@@ -1,5 +1,7 @@
 #include "connectors/transports/http/guard.h"
 
+#include <algorithm>
+
 #include <openssl/crypto.h>
 
 #include "connectors/transports/binding.h"
@@ -37,10 +39,24 @@ bool HasToken(const HttpRequest& request, std::string_view token) {
 
 }  // namespace
 
-std::optional<HttpReply> Refusal(const HttpRequest& request, std::string_view token) {
-  if (IsCrossSite(request)) return HttpReply::Message(403, "requests from another site's pages are refused");
+std::optional<std::string> Guard::AllowedOrigin(const HttpRequest& request) const {
+  const std::string_view origin = request.Header("origin").value_or("");
+  for (const std::string& allowed : allowed_origins) {
+    if (EqualsIgnoringCase(allowed, origin)) return std::string(origin);
+  }
+  return std::nullopt;
+}
+
+std::optional<HttpReply> Guard::Refusal(const HttpRequest& request) const {
+  if (IsCrossSite(request) && !AllowedOrigin(request)) {
+    return HttpReply::Message(403, "requests from another site's pages are refused");
+  }
   if (token.empty()) {
-    if (IsOwnHost(request.Header("host").value_or("localhost"))) return std::nullopt;
+    const std::string_view host = request.Header("host").value_or("localhost");
+    const auto names_host = [&](std::string_view origin) {
+      return EqualsIgnoringCase(origin.substr(origin.rfind('/') + 1), host);
+    };
+    if (IsOwnHost(host) || std::ranges::any_of(allowed_origins, names_host)) return std::nullopt;
     return HttpReply::Message(403, "this server answers to localhost and to its address, and to no other name");
   }
   if (HasToken(request, token)) return std::nullopt;

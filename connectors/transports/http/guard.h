@@ -1,14 +1,23 @@
 #pragma once
 
 #include <optional>
-#include <string_view>
+#include <string>
+#include <vector>
 
 #include "connectors/transports/http/message.h"
 
 namespace trough {
 
-/// The reply that turns a request away, if it lacks `token` or was made by another site's page in a browser. An empty
-/// token means that none is needed.
-std::optional<HttpReply> Refusal(const HttpRequest& request, std::string_view token);
+/// Decides who may use an HTTP server.
+struct Guard {
+  std::string token;  // Empty if none is needed.
+  std::vector<std::string> allowed_origins;
+
+  /// The reply that turns a request away, if it lacks the token or was made by another site's page in a browser.
+  std::optional<HttpReply> Refusal(const HttpRequest& request) const;
+
+  /// The request's Origin, if it is one of the allowed.
+  std::optional<std::string> AllowedOrigin(const HttpRequest& request) const;
+};
 
 }  // namespace trough

@@ -4,6 +4,8 @@
 
 #include <boost/url/pct_string_view.hpp>
 
+#include "connectors/transports/document.h"
+
 namespace trough {
 namespace {
 
@@ -53,6 +55,10 @@ bool HttpRequest::SetTarget(std::string_view target) {
 
 HttpReply HttpReply::Message(int status, std::string_view text) {
   return {.status = status, .body = std::make_shared<const std::string>(std::string(text) + '\n')};
+}
+
+HttpReply BodyTooLarge() {
+  return HttpReply::Message(413, "a body may have " + std::to_string(kDocumentLimit >> 20) + " MiB, once unzipped");
 }
 
 Opening ClassifyOpening(std::string_view bytes) {

@@ -47,16 +47,37 @@ class HttpFeed {
   virtual Part Next() = 0;
 };
 
+struct HttpReply;
+
+/// Takes the bodies of the POST requests to one path. The server calls it on its I/O thread.
+class HttpReceiver {
+ public:
+  virtual ~HttpReceiver() = default;
+
+  /// Whether it has room for a body now. If not, any thread calls `wake` when it may have.
+  virtual bool Ready(const std::function<void()>& wake) = 0;
+
+  /// The body is whole, within kDocumentLimit, and still in its Content-Encoding.
+  virtual HttpReply Take(const HttpRequest& request, std::string body) = 0;
+
+  size_t bytes_under_way = 0;  // Of the bodies that are being read. The server keeps it.
+};
+
 struct HttpReply {
   int status = 200;
   std::string content_type = "text/plain; charset=utf-8";
   std::map<std::string, std::string> headers;  // Sent as they are, so never a client's text.
   SharedBytes body;
   std::unique_ptr<HttpFeed> feed;  // In place of a body.
+  HttpReceiver* receiver =
+      nullptr;  // If set, it gets the request's body and gives the reply; `headers` are added to that.
 
   /// A reply of one line.
   static HttpReply Message(int status, std::string_view text);
 };
+
+/// The reply to a body beyond kDocumentLimit.
+HttpReply BodyTooLarge();
 
 enum class Opening { kHttp, kOther, kUndecided };
 

@@ -8,6 +8,7 @@
 #include "connectors/transports/http/guard.h"
 #include "connectors/transports/http/server_connection.h"
 #include "connectors/transports/net/listener.h"
+#include "engine/base/error.h"
 #include "engine/base/log.h"
 
 namespace trough {
@@ -15,16 +16,30 @@ namespace {
 
 constexpr Duration kGrace{2000};
 
+std::string TokenFor(const Binding& binding, Network& network) {
+  return binding.loopback() || network.settings().no_auth ? network.settings().token : network.Token();
+}
+
 }  // namespace
+
+std::string RouteOf(const Location& location) {
+  HttpRequest request;
+  const std::string target = location.path.empty() ? "/" : location.path;
+  if (target.find('?') != std::string::npos || !request.SetTarget(target)) {
+    throw BindError("the path to serve on has a query or a stray '%'", "write it like 'http://localhost:50000/words'");
+  }
+  return request.path;
+}
 
 /// The server's state, which belongs to the I/O thread.
 class HttpServer::Service final : private Listener::Owner {
  public:
   Service(Network& network, Binding binding, Clients clients)
-      : thread_(network.ServingThread()),
+      : thread_(clients == Clients::kPosters ? network.InputThread() : network.ServingThread()),
+        posters_(clients == Clients::kPosters),
         bare_clients_(clients == Clients::kHttpAndBare),
         listener_(network, thread_, std::move(binding), scheme()),
-        token_(bare_clients_ || listener_.binding().loopback() ? "" : network.Token()),
+        guard_{bare_clients_ ? "" : TokenFor(listener_.binding(), network), network.settings().allowed_origins},
         tasks_(thread_, LogWarning) {
     tasks_.Spawn(listener_.Run(*this));
   }
@@ -71,26 +86,42 @@ class HttpServer::Service final : private Listener::Owner {
     connections_.erase(connection);
   }
 
+  const char* methods() const { return posters_ ? "POST" : "GET, HEAD"; }
+
   HttpReply Answer(const HttpRequest& request) const {
-    if (auto refusal = Refusal(request, token_)) return std::move(*refusal);
+    const std::optional<std::string> origin = guard_.AllowedOrigin(request);
+    HttpReply reply = origin && request.method == "OPTIONS" ? Preflight() : Dispatch(request);
+    if (origin) reply.headers.emplace("Access-Control-Allow-Origin", *origin);
+    return reply;
+  }
+
+  /// What a browser asks, without the token, before it lets an allowed site's page send headers of its own.
+  HttpReply Preflight() const {
+    return {.headers = {{"Access-Control-Allow-Methods", methods()},
+                        {"Access-Control-Allow-Headers", "Authorization, Content-Type, Content-Encoding"}}};
+  }
+
+  HttpReply Dispatch(const HttpRequest& request) const {
+    if (auto refusal = guard_.Refusal(request)) return std::move(*refusal);
     const auto route = routes_.find(request.path);
     if (route == routes_.end()) {
       std::string text = "nothing is served here; the paths are:";
       for (const auto& [path, handler] : routes_) text += ' ' + path;
       return HttpReply::Message(404, text);
     }
-    if (request.method != "GET" && request.method != "HEAD") {
-      HttpReply reply = HttpReply::Message(405, "this path can only be read");
-      reply.headers.emplace("Allow", "GET, HEAD");
+    if (posters_ ? request.method != "POST" : request.method != "GET" && request.method != "HEAD") {
+      HttpReply reply = HttpReply::Message(405, posters_ ? "this path takes only POST" : "this path can only be read");
+      reply.headers.emplace("Allow", methods());
       return reply;
     }
     return route->second(request);
   }
 
   IoThread& thread_;
+  const bool posters_;
   const bool bare_clients_;
   Listener listener_;
-  const std::string token_;
+  const Guard guard_;
   std::map<std::string, HttpHandler> routes_;
   std::unordered_set<std::shared_ptr<ServerConnection>> connections_;
   bool closing_ = false;

@@ -13,7 +13,10 @@ namespace trough {
 /// Called on the server's I/O thread, which it must not hold up.
 using HttpHandler = std::function<HttpReply(const HttpRequest&)>;
 
-/// A small HTTP/1.1 server for GET and HEAD. Only requests that pass the checks of guard.h reach a handler.
+/// The location's path as a request for it will have it. Throws BindError.
+std::string RouteOf(const Location& location);
+
+/// A small HTTP/1.1 server. Only requests that pass the checks of guard.h reach a handler.
 ///
 ///   HttpServer server(network, ChooseBinding(location, network.settings()));
 ///   server.Route("/hello", [](const HttpRequest&) { return HttpReply::Message(200, "hello"); });
@@ -25,6 +28,9 @@ class HttpServer {
     /// A client that sends no request, such as netcat, gets the bare body of "/". As it can show no token, nobody is
     /// asked for one, and the binding's allow list is the guard.
     kHttpAndBare,
+    /// Senders of records, whose method is POST where that of the others is GET or HEAD. They are input, and are
+    /// served on its thread.
+    kPosters,
   };
 
   /// Binds at once. Throws RunError.

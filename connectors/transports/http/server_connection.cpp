@@ -6,10 +6,11 @@
 #include <array>
 
 #include <boost/asio/use_awaitable.hpp>
-#include <boost/beast/http/empty_body.hpp>
 #include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
 #include <fmt/format.h>
 
+#include "connectors/transports/document.h"
 #include "engine/text/ascii.h"
 
 namespace trough {
@@ -24,6 +25,7 @@ constexpr Duration kSliceTime{30'000};    // For the client to take each slice o
 constexpr size_t kSliceSize = size_t{256} << 10;
 constexpr Duration kOpeningTime{250};  // A client that has sent nothing by then is bare.
 constexpr Duration kLingerTime{500};
+constexpr size_t kMostBytesUnderWay = 4 * kDocumentLimit;
 
 /// What the kernel may queue beyond what is in flight. Its default of megabytes would give a slow reader stale data.
 constexpr int kUnsentLimit = 128 << 10;
@@ -40,10 +42,33 @@ std::optional<HttpRequest> ToRequest(const http::request_header<>& header) {
   return request;
 }
 
+HttpReply Unavailable(std::string_view why) {
+  HttpReply reply = HttpReply::Message(503, why);
+  reply.headers.emplace("Retry-After", "1");
+  return reply;
+}
+
+/// One body's part of a receiver's bytes under way.
+class Share {
+ public:
+  explicit Share(size_t& total) : total_(total) {}
+  Share(const Share&) = delete;
+  Share& operator=(const Share&) = delete;
+  ~Share() { Set(0); }
+
+  void Set(size_t size) { total_ += size - std::exchange(size_, size); }
+
+ private:
+  size_t& total_;
+  size_t size_ = 0;
+};
+
 }  // namespace
 
+struct ServerConnection::Parser : http::request_parser<http::string_body> {};
+
 ServerConnection::ServerConnection(Socket socket, IoThread& thread, TaskGroup& tasks, HttpHandler answer)
-    : stream_(std::move(socket)), tasks_(tasks), answer_(std::move(answer)), changed_(thread) {
+    : stream_(std::move(socket)), tasks_(tasks), answer_(std::move(answer)), changed_(thread), input_taken_(thread) {
   error_code ignored;
   stream_.socket().set_option(asio::ip::tcp::no_delay(true), ignored);
   setsockopt(stream_.socket().native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kUnsentLimit, sizeof(kUnsentLimit));
@@ -74,17 +99,18 @@ void ServerConnection::Drain() {
 void ServerConnection::Cut() {
   lost_ = input_ended_ = true;
   stream_.Close();
+  input_taken_.Raise();
   changed_.Raise();
 }
 
 Task<> ServerConnection::Listen(std::shared_ptr<ServerConnection> /*self*/) {
-  std::array<char, 4096> buffer{};
+  std::array<char, 16384> buffer{};
   try {
     while (const size_t size = co_await stream_.ReadSome(buffer)) {
       if (!wants_input_) continue;
       input_.append(buffer.data(), size);
-      if (input_.size() > kPipelineLimit) wants_input_ = false;
       changed_.Raise();
+      while (input_.size() > kPipelineLimit && wants_input_ && !lost_) co_await input_taken_.Wait();
     }
     input_ended_ = true;
     changed_.Raise();
@@ -108,14 +134,13 @@ Task<bool> ServerConnection::OpensWithRequest() {
 Task<std::optional<HttpReply>> ServerConnection::NextReply(Manner& manner) {
   manner = {};
   stream_.SetDeadline(kRequestTime);
-  http::request_parser<http::empty_body> parser;
+  Parser parser;
   parser.header_limit(kHeaderLimit);
   parser.body_limit(UINT64_MAX);
   for (size_t parsed = 0;;) {
-    error_code error = http::error::need_more;
-    const size_t used = input_.empty() ? 0 : parser.put(asio::buffer(input_), error);
-    input_.erase(0, used);
-    parsed += used;
+    const size_t waiting = input_.size();
+    const error_code error = Parse(parser);
+    parsed += waiting - input_.size();
     const bool unfinished = error == http::error::need_more;
     if (error == http::error::header_limit || parsed + (unfinished ? input_.size() : 0) > kHeaderLimit) {
       co_return HttpReply::Message(431, "the request's header is too large");
@@ -128,10 +153,66 @@ Task<std::optional<HttpReply>> ServerConnection::NextReply(Manner& manner) {
   const std::optional<HttpRequest> request = ToRequest(parser.get());
   if (!request) co_return HttpReply::Message(400, "the request's target is not a valid path and query");
   HttpReply reply = answer_(*request);
+  if (reply.receiver != nullptr) {
+    HttpReply receipt = co_await Receive(*request, parser, *reply.receiver);
+    receipt.headers.merge(reply.headers);
+    reply = std::move(receipt);
+  }
   manner.head_only = request->method == "HEAD";
   manner.chunked = parser.get().version() >= 11;
   manner.keep_alive = manner.chunked && parser.keep_alive() && parser.is_done() && !reply.feed && !draining_;
   co_return reply;
+}
+
+error_code ServerConnection::Parse(Parser& parser) {
+  if (input_.empty()) return http::error::need_more;
+  error_code error;
+  input_.erase(0, parser.put(asio::buffer(input_), error));
+  input_taken_.Raise();
+  return error;
+}
+
+Task<HttpReply> ServerConnection::Receive(const HttpRequest& request, Parser& parser, HttpReceiver& receiver) {
+  constexpr std::string_view kStopping = "the job is stopping";
+  std::string& body = parser.get().body();
+  if (parser.content_length().value_or(0) > kDocumentLimit) co_return BodyTooLarge();
+  if (request.Header("transfer-encoding") && !parser.chunked()) {
+    co_return HttpReply::Message(400, "the only Transfer-Encoding is chunked");
+  }
+  const bool admitted = co_await WaitUntilReady(receiver);
+  if (!admitted) co_return Unavailable(kStopping);
+  stream_.SetDeadline(kSliceTime);
+  if (parser.get().version() >= 11 && EqualsIgnoringCase(request.Header("expect").value_or(""), "100-continue")) {
+    co_await stream_.Write("HTTP/1.1 100 Continue\r\n\r\n");
+  }
+
+  Share share(receiver.bytes_under_way);
+  parser.eager(true);
+  while (!parser.is_done()) {
+    const size_t slices = body.size() / kSliceSize;
+    const error_code error = Parse(parser);
+    share.Set(body.size());
+    if (body.size() > kDocumentLimit) co_return BodyTooLarge();
+    if (receiver.bytes_under_way > kMostBytesUnderWay) co_return Unavailable("too many large bodies are under way");
+    if (body.size() / kSliceSize != slices) stream_.SetDeadline(kSliceTime);
+    if (!error) continue;
+    if (error != http::error::need_more || input_.size() > kHeaderLimit || input_ended_) {
+      co_return HttpReply::Message(400, "the body is cut short, or its chunks are malformed");
+    }
+    if (draining_) co_return Unavailable(kStopping);
+    co_await changed_.Wait();
+  }
+  const bool ready = co_await WaitUntilReady(receiver);
+  co_return ready ? receiver.Take(request, std::move(body)) : Unavailable(kStopping);
+}
+
+Task<bool> ServerConnection::WaitUntilReady(HttpReceiver& receiver) {
+  while (!receiver.Ready(changed_.Waker())) {
+    if (draining_ || lost_) co_return false;
+    stream_.SetDeadline(std::nullopt);
+    co_await changed_.Wait();
+  }
+  co_return true;
 }
 
 std::string ServerConnection::Head(const HttpReply& reply, const Manner& manner) {
@@ -149,6 +230,7 @@ std::string ServerConnection::Head(const HttpReply& reply, const Manner& manner)
 
 Task<> ServerConnection::Send(HttpReply reply, Manner manner) {
   if (!manner.keep_alive) wants_input_ = false;
+  input_taken_.Raise();
   // Before the head is sent, since a client that has it must miss nothing.
   if (reply.feed && !manner.head_only) reply.feed->Start(changed_.Waker());
   std::string head = Head(reply, manner);

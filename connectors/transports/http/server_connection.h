@@ -23,6 +23,8 @@ class ServerConnection : public std::enable_shared_from_this<ServerConnection> {
   void Cut();
 
  private:
+  struct Parser;
+
   /// How a reply goes on the wire.
   struct Manner {
     bool bare = false;  // The body alone.
@@ -32,12 +34,22 @@ class ServerConnection : public std::enable_shared_from_this<ServerConnection> {
   };
 
   /// Moves the client's bytes to `input_` for as long as it is connected, so that a hang-up is noticed at any time.
+  /// It pauses while much is unparsed, and TCP then holds the client back.
   Task<> Listen(std::shared_ptr<ServerConnection> self);
 
   Task<bool> OpensWithRequest();
 
   /// Reads a request, answers it, and sets the manner. No reply if the client has left.
   Task<std::optional<HttpReply>> NextReply(Manner& manner);
+
+  /// Gives the parser what there is of the input.
+  error_code Parse(Parser& parser);
+
+  /// Reads the body of a request, and has the receiver answer. A body that is not taken is not used at all.
+  Task<HttpReply> Receive(const HttpRequest& request, Parser& parser, HttpReceiver& receiver);
+
+  /// False if the connection ends first.
+  Task<bool> WaitUntilReady(HttpReceiver& receiver);
 
   Task<> Send(HttpReply reply, Manner manner);
   Task<> SendFeed(HttpFeed& feed, Manner manner);
@@ -51,6 +63,7 @@ class ServerConnection : public std::enable_shared_from_this<ServerConnection> {
   TaskGroup& tasks_;
   HttpHandler answer_;
   Signal changed_;  // Of the input, the feed, or any flag below.
+  Signal input_taken_;
   std::string input_;
   bool wants_input_ = true;   // False once no further request will be read.
   bool input_ended_ = false;  // The client has closed its side, and may yet be reading.

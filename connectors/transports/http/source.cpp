@@ -1,20 +1,47 @@
 #include "connectors/transports/http/source.h"
 
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "connectors/format.h"
+#include "connectors/transports/document.h"
+#include "connectors/transports/http/event_parser.h"
 #include "connectors/transports/http/fetch.h"
+#include "connectors/transports/net/client.h"
+#include "engine/base/error.h"
+#include "engine/text/ascii.h"
 
 namespace trough {
 namespace {
 
-constexpr Duration kIdleTimeout{90'000};
+bool IsEventStream(std::string_view content_type) {
+  return EqualsIgnoringCase(Trim(content_type.substr(0, content_type.find(';'))), "text/event-stream");
+}
 
 class HttpProtocol final : public ClientProtocol {
  public:
-  explicit HttpProtocol(HttpTarget target) : target_(std::move(target)) {}
+  HttpProtocol(const InputRequest& request, bool polls)
+      : target_(request.location, request.options), event_types_(request.options.List("events")), polls_(polls) {}
 
   Task<> Attempt(ClientSession& session) override {
-    HttpFetch fetch(session);
-    co_await fetch.Open(target_);
+    HttpTarget target = target_;
+    if (const std::string& id = session.cursor().position; !id.empty()) target.SetHeader("Last-Event-ID", id);
+    HttpFetch fetch(session.link());
+    co_await fetch.Open(std::move(target));
     session.Established();
+    if (IsEventStream(fetch.Header("Content-Type"))) {
+      co_await ReadEvents(fetch, session);
+      if (polls_) session.TakeReply({});
+    } else if (polls_) {
+      co_await ReadWhole(fetch, session);
+    } else {
+      co_await ReadStream(fetch, session);
+    }
+  }
+
+ private:
+  static Task<> ReadStream(HttpFetch& fetch, ClientSession& session) {
     while (true) {
       const std::string_view bytes = co_await fetch.Next();
       if (bytes.empty()) break;
@@ -22,22 +49,74 @@ class HttpProtocol final : public ClientProtocol {
     }
   }
 
- private:
+  /// None of a reply is used before its end, so one that is cut makes no batch.
+  static Task<> ReadWhole(HttpFetch& fetch, ClientSession& session) {
+    std::string body;
+    while (true) {
+      const std::string_view bytes = co_await fetch.Next();
+      if (bytes.empty()) break;
+      body += bytes;
+      if (body.size() > kDocumentLimit) {
+        throw RunError(fmt::format("the reply is too long to poll: the limit is {} MiB", kDocumentLimit >> 20));
+      }
+    }
+    session.TakeReply(std::move(body));
+  }
+
+  Task<> ReadEvents(HttpFetch& fetch, ClientSession& session) const {
+    session.ExpectMore();
+    EventParser parser([&](EventParser::Event& event) { Take(event, session); });
+    const auto count_loss = [&] {
+      if (parser.inside_event()) session.Count("events cut short");
+    };
+    try {
+      while (true) {
+        const std::string_view bytes = co_await fetch.Next();
+        if (bytes.empty()) break;
+        parser.Append(bytes);
+        if (parser.retry() != 0) session.SetLeastPause(Duration(parser.retry()));
+        co_await session.Flush();
+      }
+    } catch (...) {
+      count_loss();
+      throw;
+    }
+    count_loss();
+  }
+
+  void Take(EventParser::Event& event, ClientSession& session) const {
+    if (event.id) session.MoveCursor(*event.id);
+    if (!event.data) return;
+    if (event_types_ && std::ranges::count(*event_types_, event.type) == 0)
+      return session.Count("events of other types");
+    session.TakeMessage(*event.data, event.id);
+  }
+
   const HttpTarget target_;
+  const std::optional<std::vector<std::string>> event_types_;
+  const bool polls_;
 };
 
 }  // namespace
 
-InputPlan BindHttpInput(const InputRequest& request, Network& network) {
+ClientSettings ReadFeedSettings(const InputRequest& request, bool live) {
+  constexpr Duration kIdleTimeout{90'000};
   ClientSettings settings{.name = request.location.ToString(),
                           .framing = request.framing,
-                          .live = request.follows_feeds,
-                          .idle_timeout = kIdleTimeout,
-                          .ca_file = request.options.Text("caFile").value_or("")};
+                          .live = live,
+                          .link = {kIdleTimeout, request.options.Text("caFile").value_or("")}};
   settings.ReadOptions(request.options);
+  return settings;
+}
+
+InputPlan BindHttpInput(const InputRequest& request, Network& network) {
+  const std::optional<int64_t> poll = request.options.Integer("pollMsec", 1, kLongestBatch);
+  ClientSettings settings = ReadFeedSettings(request, request.follows_feeds || poll);
+  if (poll) settings.poll = Duration(*poll);
   return {.live = settings.live,
-          .make_source = [&network, settings, target = HttpTarget(request.location, request.options)] {
-            return MakeClientSource(network, settings, std::make_unique<HttpProtocol>(target));
+          .ends_batches = poll.has_value(),
+          .make_source = [&network, settings, protocol = HttpProtocol(request, poll.has_value())] {
+            return MakeClientSource(network, settings, std::make_unique<HttpProtocol>(protocol));
           }};
 }
 

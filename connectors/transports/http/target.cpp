@@ -1,6 +1,7 @@
 #include "connectors/transports/http/target.h"
 
 #include <algorithm>
+#include <sstream>
 
 #include <boost/url/parse.hpp>
 #include <boost/url/url.hpp>
@@ -16,11 +17,8 @@ namespace {
 
 constexpr std::string_view kUserAgent = "Trough/" TROUGH_VERSION " (stream processor for Pig Latin)";
 
-std::string Base64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), reinterpret_cast<const unsigned char*>(bytes.data()),
-                  static_cast<int>(bytes.size()));
-  return text;
+auto IsNamed(std::string_view name) {
+  return [name](const auto& header) { return EqualsIgnoringCase(header.first, name); };
 }
 
 /// Escapes what people and servers write in URLs, though RFC 3986 does not allow it.
@@ -38,13 +36,24 @@ std::string Legalize(std::string_view text, std::string_view also = {}) {
 
 }  // namespace
 
+std::string BasicCredentials(const Location& location) {
+  if (location.user.empty() && location.password.empty()) return {};
+  const std::string plain = location.user + ':' + location.password;
+  std::string text((plain.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), reinterpret_cast<const unsigned char*>(plain.data()),
+                  static_cast<int>(plain.size()));
+  return text;
+}
+
 HttpTarget::HttpTarget(const Location& location, Options& options) : location_(location) {
+  location_.scheme = location.scheme.starts_with("https") || location.scheme == "wss" ? "https" : "http";
   if (location_.path.empty()) location_.path = "/";
-  const bool basic = !location.user.empty() || !location.password.empty();
-  if (basic) AddHeader("Authorization", "Basic " + Base64(location.user + ':' + location.password), "");
+  SetDefaultHeader("User-Agent", kUserAgent);
+  const std::string basic = BasicCredentials(location);
+  if (!basic.empty()) AddOwnHeader("Authorization", "Basic " + basic, "");
   if (const auto token = options.Text("token")) {
-    if (basic) throw BindError("the URL has a user, and the options a token", "give one of the two", "token");
-    AddHeader("Authorization", "Bearer " + *token, "token");
+    if (!basic.empty()) throw BindError("the URL has a user, and the options a token", "give one of the two", "token");
+    AddOwnHeader("Authorization", "Bearer " + *token, "token");
   }
   for (const std::string_view line : options.List("headers").value_or(std::vector<std::string>())) {
     const size_t colon = line.find(':');
@@ -53,11 +62,11 @@ HttpTarget::HttpTarget(const Location& location, Options& options) : location_(l
       throw BindError("each of the 'headers' needs a name, a colon and a value",
                       R"(write them like "headers":["Accept: application/json"])", "headers");
     }
-    AddHeader(name, Trim(line.substr(colon + 1)), "headers");
+    AddOwnHeader(name, Trim(line.substr(colon + 1)), "headers");
   }
 }
 
-void HttpTarget::AddHeader(std::string_view name, std::string_view value, const std::string& option) {
+void HttpTarget::AddOwnHeader(std::string_view name, std::string_view value, const std::string& option) {
   if (std::ranges::any_of(value, [](char c) { return IsBlank(c) && c != ' '; })) {
     throw BindError(fmt::format("option '{}' holds a line break or another control character", option), "", option);
   }
@@ -66,8 +75,36 @@ void HttpTarget::AddHeader(std::string_view name, std::string_view value, const 
     if (EqualsIgnoringCase(name, reserved))
       throw BindError(fmt::format("the header {} cannot be set", reserved), "", option);
   }
-  own_user_agent_ |= EqualsIgnoringCase(name, "User-Agent");
-  own_headers_ += fmt::format("{}: {}\r\n", name, value);
+  own_headers_.emplace_back(name, value);
+}
+
+void HttpTarget::SetHeader(std::string_view name, std::string_view value) {
+  std::erase_if(own_headers_, IsNamed(name));
+  SetDefaultHeader(name, value);
+}
+
+void HttpTarget::SetDefaultHeader(std::string_view name, std::string_view value) {
+  std::erase_if(default_headers_, IsNamed(name));
+  default_headers_.emplace_back(name, value);
+}
+
+void HttpTarget::SetParameter(std::string_view name, std::string_view value) {
+  const auto escape = [](std::string_view text) { return Legalize(text, "#%&+/;=?[]"); };
+  const std::string key = escape(name);
+  std::string target = std::string(path()) + '?';
+  std::istringstream query(location_.path.substr(std::min(target.size(), location_.path.size())));
+  for (std::string pair; std::getline(query, pair, '&');) {
+    if (pair.substr(0, pair.find('=')) != key) target += pair + '&';
+  }
+  location_.path = target + key + '=' + escape(value);
+}
+
+HttpTarget::HeaderList HttpTarget::Headers() const {
+  HeaderList headers = own_headers_;
+  for (const auto& header : default_headers_) {
+    if (std::ranges::none_of(own_headers_, IsNamed(header.first))) headers.push_back(header);
+  }
+  return headers;
 }
 
 uint16_t HttpTarget::port() const { return location_.port.value_or(tls() ? 443 : 80); }
@@ -82,9 +119,11 @@ std::string HttpTarget::Authority() const {
   return authority;
 }
 
-std::string HttpTarget::Request() const {
-  return fmt::format("GET {} HTTP/1.1\r\nHost: {}\r\nAccept-Encoding: gzip\r\n{}{}\r\n", location_.path, Authority(),
-                     own_user_agent_ ? "" : fmt::format("User-Agent: {}\r\n", kUserAgent), own_headers_);
+std::string HttpTarget::Request(std::string_view method) const {
+  std::string request =
+      fmt::format("{} {} HTTP/1.1\r\nHost: {}\r\nAccept-Encoding: gzip\r\n", method, location_.path, Authority());
+  for (const auto& [name, value] : Headers()) request += fmt::format("{}: {}\r\n", name, value);
+  return request + "\r\n";
 }
 
 HttpTarget HttpTarget::Redirected(std::string_view reference) const {
@@ -107,7 +146,6 @@ HttpTarget HttpTarget::Redirected(std::string_view reference) const {
   next.location_.path = (url.encoded_path().empty() ? "/" : "") + std::string(url.encoded_target());
   if (next.tls() != tls() || !EqualsIgnoringCase(next.host(), host()) || next.port() != port()) {
     next.own_headers_.clear();
-    next.own_user_agent_ = false;
   }
   return next;
 }

@@ -1,9 +1,11 @@
 #include "connectors/transports/net/client.h"
 
-#include <random>
+#include <map>
+#include <set>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
+#include "connectors/transports/document.h"
 #include "connectors/transports/net/room.h"
 #include "engine/base/error.h"
 #include "engine/base/log.h"
@@ -11,28 +13,9 @@
 namespace trough {
 namespace {
 
-constexpr Duration kConnectTime{10'000};
 constexpr Duration kPartingTime{200};  // After Stop, to read what has arrived.
-constexpr Duration kLongestIdleTime = std::chrono::days(7);
 constexpr int kStaticAttempts = 4;
-
-/// Pauses that double, each shortened at random so that the clients of one server do not return together.
-class BackOff {
- public:
-  Duration Next() {
-    const Duration pause = std::exchange(next_, std::min(2 * next_, kLongest));
-    return pause * std::uniform_int_distribution(75, 100)(random_) / 100;
-  }
-
-  void Reset() { next_ = kShortest; }
-
- private:
-  static constexpr Duration kShortest{250};
-  static constexpr Duration kLongest{16'000};
-
-  Duration next_ = kShortest;
-  std::minstd_rand random_{std::random_device()()};
-};
+constexpr size_t kMostDigests = 65'536;
 
 class ClientSource final : public Source, private ClientSession {
  public:
@@ -40,14 +23,15 @@ class ClientSource final : public Source, private ClientSession {
       : thread_(thread),
         settings_(std::move(settings)),
         protocol_(std::move(protocol)),
+        link_(thread, settings_.link),
         stop_(thread),
         tasks_(thread, [this](const char* message) {
+          link_.Disconnect();
           inlet_->Fail(fmt::format("cannot read {}: {}", settings_.name, message));
         }) {}
 
   void Start(Inlet& inlet) override {
     inlet_ = &inlet;
-    if (!settings_.ca_file.empty()) tls_ = MakeClientTls(settings_.ca_file);
     tasks_.Spawn(Run());
   }
 
@@ -55,23 +39,29 @@ class ClientSource final : public Source, private ClientSession {
     thread_.Call([this] {
       stopping_ = true;
       stop_.Raise();
-      if (stream_) stream_->WindDown(kPartingTime);
+      link_.WindDown(kPartingTime);
     });
   }
 
  private:
   Task<> Run() {
     for (int attempts = 1; !stopping_; ++attempts) {
+      const auto start = std::chrono::steady_clock::now();
       const std::optional<TransientError> failure = co_await Attempt();
-      if (stopping_ || (!failure && !settings_.reconnect)) break;
-      Duration pause = back_off_.Next();
+      if (stopping_) break;
+      Duration pause{};
       if (failure) {
         if (!settings_.live && delivered_) throw RunError(fmt::format("the reply was cut short: {}", failure->what()));
         if (!settings_.live && attempts == kStaticAttempts) throw RunError(failure->what());
-        pause = std::max(pause, failure->retry_after());
-        LogWarning(fmt::format("{}: {}; trying again in {:.1f} s", settings_.name, failure->what(),
-                               std::chrono::duration<double>(pause).count()));
+        pause = back_off_.After(TransientError(failure->what(), std::max(failure->retry_after(), least_pause_)),
+                                settings_.name);
         announced_ = false;
+      } else if (settings_.poll) {
+        pause = std::chrono::ceil<Duration>(start + *settings_.poll - std::chrono::steady_clock::now());
+      } else if (settings_.reconnect.value_or(expects_more_ && settings_.live)) {
+        pause = std::max(back_off_.Next(), least_pause_);
+      } else {
+        break;
       }
       co_await stop_.Wait(pause);
     }
@@ -80,75 +70,88 @@ class ClientSource final : public Source, private ClientSession {
 
   /// No value if the data ended cleanly.
   Task<std::optional<TransientError>> Attempt() {
-    std::optional<TransientError> failure;
     framer_ = settings_.framing->MakeFramer(std::make_shared<Origin>(settings_.name), *inlet_);
-    try {
-      co_await protocol_->Attempt(*this);
-    } catch (const TransientError& error) {
-      failure = error;
-    } catch (const system_error& error) {
-      failure.emplace(error.code().message());
-    }
-    stream_.reset();
+    repeats_ = {cursor_.digests.begin(), cursor_.digests.end()};
+    expects_more_ = false;
+    std::optional<TransientError> failure = co_await TransientFailureOf(protocol_->Attempt(*this));
+    link_.Disconnect();
     framer_->End(!failure);
     co_await WaitForRoom(*inlet_, thread_);
     co_return failure;
   }
 
-  Task<> Connect(std::string host, uint16_t port, bool tls) override {
-    if (stopping_) throw system_error(asio::error::operation_aborted);
-    stream_.emplace(Socket(thread_.context()));
-    co_await stream_->Connect(host, port, kConnectTime);
-    if (!tls) co_return;
-    if (!tls_) tls_ = MakeClientTls(settings_.ca_file);
-    stream_->SetDeadline(kConnectTime);
-    co_await stream_->Handshake(tls_, host);
-  }
-
-  Task<> Write(std::string_view bytes) override {
-    stream_->SetDeadline(settings_.idle_timeout);
-    co_await stream_->Write(bytes);
-  }
-
-  Task<size_t> Read(std::span<char> buffer) override {
-    stream_->SetDeadline(settings_.idle_timeout);
-    try {
-      const size_t size = co_await stream_->ReadSome(buffer);
-      if (size == 0 && stopping_) throw system_error(asio::error::operation_aborted);
-      co_return size;
-    } catch (const system_error& error) {
-      if (error.code() != asio::error::timed_out) throw;
-      throw TransientError("the server has been silent for too long");
-    }
-  }
+  Link& link() override { return link_; }
 
   void Established() override {
     if (!settings_.live) return;
-    inlet_->Report("connections", ++connections_);
+    Count("connections");
     if (!std::exchange(announced_, true)) LogInfo("connected to " + settings_.name);
   }
 
   Task<> Deliver(std::string_view bytes) override {
     if (bytes.empty()) co_return;
+    NoteProgress();
+    framer_->Append(bytes);
+    co_await Flush();
+  }
+
+  void TakeMessage(std::string& message, std::optional<std::string_view> position) override {
+    if (position) {
+      MoveCursor(*position);
+      const uint64_t digest = std::hash<std::string>()(message);
+      if (repeats_.extract(digest)) return Count("repeats dropped");
+      if (!position->empty() && cursor_.digests.size() < kMostDigests) cursor_.digests.push_back(digest);
+    }
+    NoteProgress();
+    if (settings_.framing->splittable()) JoinLines(message);
+    framer_->AppendMessage(message, {});
+  }
+
+  void TakeReply(std::string body) override {
+    NoteProgress();
+    const auto origin = std::make_shared<Origin>(settings_.name);
+    PushDocument(std::move(body), *settings_.framing, origin, *inlet_);
+    inlet_->Push({.origin = origin, .ends_batch = true});
+  }
+
+  Task<> Flush() override {
+    if (framer_->Flush()) co_return;
+    link_.Rest();
+    co_await WaitForRoom(*inlet_, thread_);
+  }
+
+  const FeedCursor& cursor() const override { return cursor_; }
+
+  void MoveCursor(std::string_view position) override {
+    if (position == cursor_.position) return;
+    cursor_.position = position;
+    cursor_.digests.clear();
+    repeats_.clear();
+  }
+
+  void ExpectMore() override { expects_more_ = true; }
+  void SetLeastPause(Duration pause) override { least_pause_ = std::min(pause, kLongestRetryAfter); }
+  void Count(std::string_view name) override { inlet_->Report(name, ++counts_[name]); }
+
+  void NoteProgress() {
     delivered_ = true;
     back_off_.Reset();
-    framer_->Append(bytes);
-    if (framer_->Flush()) co_return;
-    stream_->SetDeadline(std::nullopt);  // The silence is ours.
-    co_await WaitForRoom(*inlet_, thread_);
   }
 
   IoThread& thread_;
   const ClientSettings settings_;
   const std::unique_ptr<ClientProtocol> protocol_;
   Inlet* inlet_ = nullptr;
-  TlsContext tls_;
-  std::optional<Stream> stream_;
+  Link link_;
   std::unique_ptr<Framer> framer_;
+  FeedCursor cursor_;
+  std::multiset<uint64_t> repeats_;  // The cursor's digests that this attempt has not met again.
   BackOff back_off_;
-  uint64_t connections_ = 0;
+  Duration least_pause_{};
+  std::map<std::string_view, uint64_t> counts_;
   bool announced_ = false;
   bool delivered_ = false;
+  bool expects_more_ = false;
   bool stopping_ = false;
   Signal stop_;
   TaskGroup tasks_;
@@ -157,13 +160,11 @@ class ClientSource final : public Source, private ClientSession {
 }  // namespace
 
 void ClientSettings::ReadOptions(Options& options) {
-  reconnect = options.Flag("reconnect").value_or(reconnect);
-  if (reconnect && !live) {
+  if (const std::optional<bool> given = options.Flag("reconnect")) reconnect = given;
+  if (reconnect == true && !live) {
     throw BindError("option 'reconnect' needs a loader that follows feeds", "use HStream or HStreamJson", "reconnect");
   }
-  if (const auto millis = options.Integer("idleTimeoutMsec", 0, kLongestIdleTime.count())) {
-    idle_timeout = *millis == 0 ? std::nullopt : std::optional(Duration(*millis));
-  }
+  link.idle_timeout = ReadTimeLimit(options, "idleTimeoutMsec", link.idle_timeout);
 }
 
 std::unique_ptr<Source> MakeClientSource(Network& network, ClientSettings settings,

@@ -1,28 +1,21 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
-#include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "connectors/transport.h"
-#include "connectors/transports/net/stream.h"
+#include "connectors/transports/net/link.h"
 #include "connectors/transports/network.h"
 
 namespace trough {
 
-/// A failure that another attempt may not meet, as is every system_error.
-class TransientError : public std::runtime_error {
- public:
-  /// `retry_after` is the wait that the server asked for.
-  explicit TransientError(const std::string& message, Duration retry_after = {})
-      : std::runtime_error(message), retry_after_(retry_after) {}
-
-  Duration retry_after() const { return retry_after_; }
-
- private:
-  Duration retry_after_;
+/// How far a feed has been read: all that a source needs to go on from there, and nothing else.
+struct FeedCursor {
+  std::string position;           // In the feed's own terms. Empty until it has named one.
+  std::vector<uint64_t> digests;  // Of the messages taken at that position, which a server may send again.
 };
 
 /// What a protocol has to work with during one attempt.
@@ -30,21 +23,37 @@ class ClientSession {
  public:
   virtual ~ClientSession() = default;
 
-  /// Replaces the connection that there was.
-  virtual Task<> Connect(std::string host, uint16_t port, bool tls) = 0;
-
-  // These two are held to the idle time-out. Read gives 0 once the server has closed.
-  virtual Task<> Write(std::string_view bytes) = 0;
-  virtual Task<size_t> Read(std::span<char> buffer) = 0;
+  virtual Link& link() = 0;
 
   /// Says that the server has accepted, and its data follows.
   virtual void Established() = 0;
 
-  /// Passes the next bytes to the format, and waits if the job is behind.
+  /// Passes the next bytes of a stream to the format, and flushes.
   virtual Task<> Deliver(std::string_view bytes) = 0;
+
+  /// Passes on one record, unless it repeats one from before this attempt. A `position` moves the cursor.
+  virtual void TakeMessage(std::string& message, std::optional<std::string_view> position) = 0;
+
+  /// Passes on a whole reply, and ends the batch.
+  virtual void TakeReply(std::string body) = 0;
+
+  /// Hands the job the messages that were taken, and waits if it is behind.
+  virtual Task<> Flush() = 0;
+
+  virtual const FeedCursor& cursor() const = 0;
+  virtual void MoveCursor(std::string_view position) = 0;
+
+  /// Says that this server's clean end is no end of its data, unless the script says so.
+  virtual void ExpectMore() = 0;
+
+  /// Sets the least pause before every later attempt.
+  virtual void SetLeastPause(Duration pause) = 0;
+
+  /// Adds one to a figure of the summary. `name` is a literal.
+  virtual void Count(std::string_view name) = 0;
 };
 
-/// One way of getting data from a server. It lives through all attempts, so it may keep a cursor.
+/// One way of getting data from a server.
 class ClientProtocol {
  public:
   virtual ~ClientProtocol() = default;
@@ -56,10 +65,10 @@ class ClientProtocol {
 struct ClientSettings {
   std::string name;  // Of the location, for messages.
   std::shared_ptr<const Framing> framing;
-  bool live = true;        // If not, a second attempt would repeat records, and the first must succeed before long.
-  bool reconnect = false;  // After a clean end too.
-  std::optional<Duration> idle_timeout;
-  std::string ca_file;
+  bool live = true;  // If not, a second attempt would repeat records, and the first must succeed before long.
+  std::optional<bool> reconnect;  // After a clean end too. If this is not set, the protocol decides.
+  std::optional<Duration> poll;   // From the start of one clean attempt to that of the next.
+  LinkSettings link;
 
   /// Reads the options `reconnect` and `idleTimeoutMsec`, for which it holds the defaults.
   void ReadOptions(Options& options);

@@ -1,0 +1,84 @@
+#include "connectors/transports/http/webhook.h"
+
+#include <algorithm>
+
+#include "connectors/formats/json_writer.h"
+#include "connectors/transports/encoding_sink.h"
+#include "connectors/transports/http/fetch.h"
+#include "connectors/transports/net/outbox.h"
+
+namespace trough {
+namespace {
+
+constexpr Duration kReplyTime{30'000};
+
+/// The same for the same lines in any order, since unsorted groups may swap places between ticks.
+uint64_t DigestOfLines(std::string_view lines) {
+  uint64_t digest = 0;
+  while (!lines.empty()) {
+    const std::string_view line = lines.substr(0, lines.find('\n'));
+    digest += std::hash<std::string_view>()(line);
+    lines.remove_prefix(std::min(line.size() + 1, lines.size()));
+  }
+  return digest;
+}
+
+Task<> Call(HttpTarget target, Link& link, std::string_view body) {
+  HttpFetch fetch(link);
+  co_await fetch.Open(std::move(target), body);
+  link.Disconnect();
+}
+
+class WebhookSink final : public EncodingSink {
+ public:
+  /// Without `json`, the body is the storer's text.
+  WebhookSink(std::shared_ptr<const Encoder> encoder, std::optional<JsonRowWriter> json, std::unique_ptr<Outbox> outbox)
+      : EncodingSink(std::move(encoder)), json_(std::move(json)), outbox_(std::move(outbox)) {}
+
+  Piece Prepare(const Chunk& rows, Arena& arena) const override {
+    if (!json_) return EncodingSink::Prepare(rows, arena);
+    Piece piece;
+    json_->AppendRows(rows, '\n', arena, piece.bytes);
+    if (rows.size != 0) piece.bytes += '\n';
+    return piece;
+  }
+
+  void Write(std::vector<Piece> pieces) override {
+    for (const Piece& piece : pieces) lines_ += piece.bytes;
+  }
+
+  void EndTick(const Tick& tick) override {
+    std::string lines = std::exchange(lines_, {});
+    const uint64_t digest = DigestOfLines(lines);
+    if (std::exchange(digest_, digest) == digest) return outbox_->Check();
+    if (!json_) return outbox_->Put(std::string(encoder().header()) + lines);
+    if (!lines.empty()) lines.pop_back();
+    std::ranges::replace(lines, '\n', ',');
+    outbox_->Put(JsonTickOpening(tick) + lines + std::string(kJsonTickEnd));
+  }
+
+  void Close() override { outbox_->Drain(); }
+
+ private:
+  const std::optional<JsonRowWriter> json_;
+  const std::unique_ptr<Outbox> outbox_;
+  std::string lines_;
+  uint64_t digest_ = DigestOfLines({});  // So the empty ticks before the first rows are no change.
+};
+
+}  // namespace
+
+StorePlan BindWebhookOutput(const OutputRequest& request, Network& network) {
+  std::optional<JsonRowWriter> json;
+  if (request.options.Choice("format", {"json", "text"}) != "text") json.emplace(request.store.schema);
+  HttpTarget target(request.location, request.options);
+  target.SetDefaultHeader("Content-Type", json ? "application/json" : "text/plain; charset=utf-8");
+  const OutboxSettings settings(request, {ReadTimeLimit(request.options, "idleTimeoutMsec", kReplyTime),
+                                          request.options.Text("caFile").value_or("")});
+  return {.make_sink = [&network, settings, target, json, encoder = request.encoder] {
+    return std::make_unique<WebhookSink>(encoder, json,
+                                         std::make_unique<Outbox>(network, settings, std::bind_front(Call, target)));
+  }};
+}
+
+}  // namespace trough

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <random>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "connectors/options.h"
+#include "connectors/transports/net/stream.h"
+
+namespace trough {
+
+/// A failure that another attempt may not meet, as is every system_error.
+class TransientError : public std::runtime_error {
+ public:
+  /// `retry_after` is the wait that the server asked for.
+  explicit TransientError(const std::string& message, Duration retry_after = {})
+      : std::runtime_error(message), retry_after_(retry_after) {}
+
+  Duration retry_after() const { return retry_after_; }
+
+ private:
+  Duration retry_after_;
+};
+
+/// The longest that a server can make a client wait before its next attempt.
+inline constexpr Duration kLongestRetryAfter = std::chrono::hours(1);
+
+/// Runs one attempt, and gives its transient failure if it had one. Other exceptions pass.
+Task<std::optional<TransientError>> TransientFailureOf(Task<> attempt);
+
+/// Pauses that double, each shortened at random so that the clients of one server do not return together.
+class BackOff {
+ public:
+  Duration Next();
+
+  /// The next pause, or the longer one that the server asked for. It tells the user of both failure and pause.
+  Duration After(const TransientError& failure, std::string_view location);
+
+  void Reset() { next_ = kShortest; }
+
+ private:
+  static constexpr Duration kShortest{250};
+  static constexpr Duration kLongest{16'000};
+
+  Duration next_ = kShortest;
+  std::minstd_rand random_{std::random_device()()};
+};
+
+/// Reads an option in milliseconds, whose 0 means no limit. Throws BindError.
+std::optional<Duration> ReadTimeLimit(Options& options, std::string_view name, std::optional<Duration> usual);
+
+struct LinkSettings {
+  std::optional<Duration> idle_timeout;  // For each read and each write.
+  std::string ca_file;
+};
+
+/// A client's way to its server, for input and output alike: one connection after another, on one I/O thread.
+class Link {
+ public:
+  /// Throws RunError if the caFile cannot be used.
+  Link(IoThread& thread, LinkSettings settings);
+
+  /// Replaces the connection that there was.
+  Task<> Connect(std::string host, uint16_t port, bool tls);
+
+  Task<> Write(std::string_view head, std::string_view body = {});
+
+  /// 0 once the server has closed.
+  Task<size_t> Read(std::span<char> buffer);
+
+  /// Suspends the idle time-out until the next read or write, for a silence that is the client's own.
+  void Rest();
+
+  void Disconnect();
+
+  /// Refuses further connections, and gives the present one `limit` to deliver what has arrived.
+  void WindDown(Duration limit);
+
+  /// Null between connections. Whoever keeps it past a Disconnect finds it closed.
+  const std::shared_ptr<Stream>& stream() const { return stream_; }
+
+  const LinkSettings& settings() const { return settings_; }
+
+ private:
+  IoThread& thread_;
+  const LinkSettings settings_;
+  TlsContext tls_;
+  std::shared_ptr<Stream> stream_;
+  bool ending_ = false;
+};
+
+}  // namespace trough

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <string>
+
+#include "connectors/transport.h"
+#include "connectors/transports/net/link.h"
+#include "connectors/transports/network.h"
+
+namespace trough {
+
+struct OutboxSettings {
+  /// Reads the option `giveUpMsec`.
+  OutboxSettings(const OutputRequest& request, LinkSettings link_settings);
+
+  std::string name;  // Without the path, which is the secret of many a webhook.
+  LinkSettings link;
+  std::optional<Duration> patience;  // How long one message may go on failing.
+};
+
+/// A sink's messages on their way to a server. They are sent in order on an I/O thread, each until it succeeds, so the
+/// job waits only when many have piled up. The job's thread calls the methods, which throw RunError once one is lost.
+class Outbox {
+ public:
+  /// One attempt at one message. Throws TransientError, or RunError to end the job.
+  using Sender = std::function<Task<>(Link&, std::string_view message)>;
+
+  Outbox(Network& network, OutboxSettings settings, Sender send);
+  ~Outbox();
+
+  void Put(std::string message);
+
+  /// Throws if a message has been lost.
+  void Check();
+
+  /// Returns once all has been sent.
+  void Drain();
+
+ private:
+  using Time = std::chrono::steady_clock::time_point;
+
+  Task<> Run();
+  Task<> Deliver(std::string_view message);
+  const std::string* Front();
+  void PopFront();
+  void Fail(std::string_view cause);
+
+  /// Once the process has been asked to stop, all waits together get a few seconds.
+  void WaitUntil(std::unique_lock<std::mutex>& lock, const std::function<bool()>& done);
+
+  IoThread& thread_;
+  const OutboxSettings settings_;
+  const Sender send_;
+  const std::stop_token stop_;
+  std::optional<Time> last_moment_;
+  bool warned_ = false;  // Of the present backlog.
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::deque<std::string> messages_;  // The first is being sent.
+  size_t bytes_ = 0;
+  std::string failure_;
+
+  // Of the I/O thread.
+  Link link_;
+  Signal filled_;
+  Signal pause_;
+  bool closing_ = false;
+  TaskGroup tasks_;
+};
+
+}  // namespace trough
