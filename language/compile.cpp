@@ -15,8 +15,8 @@ Plan Compile(const Script& script, const CompileOptions& options, Catalog& catal
 }
 
 std::string SubstituteParameters(const Script& script, const CompileOptions& options) {
-  Parameters parameters = options.parameters;
-  return MaskSecrets(Preprocess(script, parameters)->text());
+  Declarations declarations{options.parameters};
+  return MaskSecrets(Preprocess(script, declarations)->text());
 }
 
 std::unique_ptr<Job> MakeJob(const Plan& plan, const JobOptions& options) {

@@ -11,9 +11,13 @@ void SourceText::Append(std::string_view replacement, size_t begin, size_t end) 
   text_ += replacement;
 }
 
+const SourceText::Piece& SourceText::PieceAt(size_t offset) const {
+  return *std::prev(std::ranges::upper_bound(pieces_, offset, {}, &Piece::offset));
+}
+
 size_t SourceText::ScriptOffset(size_t offset, bool end) const {
   if (offset >= text_.size()) return pieces_.empty() ? 0 : pieces_.back().end;
-  const Piece& piece = *std::prev(std::ranges::upper_bound(pieces_, offset, {}, &Piece::offset));
+  const Piece& piece = PieceAt(offset);
   if (piece.verbatim) return piece.begin + offset - piece.offset + (end ? 1 : 0);
   return end ? piece.end : piece.begin;
 }

@@ -27,6 +27,9 @@ class SourceText {
   /// Where in the script the byte at `offset` of the text came from: the start of it, or the end.
   size_t ScriptOffset(size_t offset, bool end) const;
 
+  /// Whether that byte is the script's own, rather than part of a parameter's value.
+  bool IsVerbatim(size_t offset) const { return PieceAt(offset).verbatim; }
+
  private:
   struct Piece {
     size_t offset;  // In the text.
@@ -34,6 +37,8 @@ class SourceText {
     size_t end;
     bool verbatim;
   };
+
+  const Piece& PieceAt(size_t offset) const;
 
   Script script_;
   std::string text_;

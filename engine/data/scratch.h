@@ -24,6 +24,8 @@ using WarningCounts = std::array<uint64_t, kWarningTexts.size()>;
 struct Scratch {
   Arena arena;
   WarningCounts warnings{};
+  int64_t batch = INT64_MIN;        // The BatchId of the rows at hand.
+  int64_t first_batch = INT64_MIN;  // During a tick, that of the stream's first.
 
   void Warn(Warning warning) { ++warnings[static_cast<size_t>(warning)]; }
 };

@@ -14,6 +14,9 @@ using BatchId = int64_t;
 /// The one batch of a static relation.
 inline constexpr BatchId kStaticBatch = INT64_MIN;
 
+/// The length, in batches, of a window that nothing ever leaves.
+inline constexpr int64_t kEndless = INT64_MAX / 4;
+
 /// How a LOAD cuts its input into batches. The first limit reached closes a batch; 0 is no limit. With no limit at all,
 /// the LOAD is static.
 struct BatchRule {
@@ -31,12 +34,16 @@ struct BatchRule {
   bool time_only() const { return millis != 0 && count == 0 && bytes == 0; }
 };
 
+/// The first batch from `batch` on at which a stream ticks that does so every `period` batches.
+constexpr BatchId NextTick(BatchId batch, int64_t period) { return (FloorDivide(batch, period) + 1) * period - 1; }
+
 /// The closing of one batch. A static relation has a single tick.
 struct Tick {
   BatchId batch = kStaticBatch;
   uint64_t number = 1;  // Counts the ticks that are emitted, from 1.
-  Millis start = 0;     // Of the batch.
+  Millis start = 0;     // Of the batch, or of the batches since the tick before if the stream slides by several.
   Millis end = 0;
+  bool last = true;  // The input has ended.
 };
 
 }  // namespace trough

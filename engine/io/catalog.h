@@ -36,6 +36,9 @@ struct LoadPlan {
 
   std::function<std::unique_ptr<Source>()> make_source;
   std::function<std::unique_ptr<Decoder>(const Demand&)> make_decoder;
+
+  /// Of files: a text that changes whenever they do. May be missing.
+  std::function<std::string()> version;
 };
 
 struct StoreRequest {

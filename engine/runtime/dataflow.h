@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,16 +21,31 @@ struct Input {
 };
 
 /// Parts of a job that tick together. At a tick the stages close in the order given, and then the outputs.
-struct Flow {
-  std::vector<Input> inputs;
+struct Cadence {
   std::vector<Stage*> stages;
   std::vector<Output*> outputs;
+};
+
+/// Inputs whose batches are the same, and what depends on them.
+struct Flow {
+  std::vector<Input> inputs;
+  std::map<int64_t, Cadence> cadences = {{1, {}}};  // By the number of batches from one tick to the next.
+};
+
+struct Dataflow;
+
+/// Static work that a stream looks up, and that is done again when its files change.
+struct Reloadable {
+  std::string alias;
+  std::function<std::string()> version;
+  std::function<Dataflow()> instantiate;  // Its last flow puts the new rows in use.
 };
 
 /// A plan made ready to run: its operators, wired together, and the order of their work.
 struct Dataflow {
   std::vector<Flow> static_flows;  // Each is read to its end and ticks once, before the next begins.
   std::vector<Flow> streams;       // These then run side by side.
+  std::vector<Reloadable> reloadables;
   std::vector<std::shared_ptr<void>> parts;
 
   /// Makes a part that lives as long as the dataflow.

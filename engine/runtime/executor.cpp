@@ -94,6 +94,10 @@ void Executor::Work(Round& round, Worker& worker) {
   }
 }
 
+void Executor::SetFirstBatch(BatchId first) {
+  for (Worker& worker : workers_) worker.first_batch = first;
+}
+
 WarningCounts Executor::warnings() const {
   WarningCounts total{};
   for (const Worker& worker : workers_) {

@@ -18,7 +18,6 @@ inline constexpr size_t kCacheLine = 64;
 /// One thread's place in the work. Its arena is emptied after each task.
 struct alignas(kCacheLine) Worker : Scratch {
   size_t index = 0;
-  BatchId batch = kStaticBatch;
   uint64_t sequence = 0;  // Numbers the tasks in the order of the input, whichever worker takes them.
 };
 
@@ -41,6 +40,9 @@ class Executor {
 
   /// Runs tasks 0 to `count` - 1, which start in that order, for rows of `batch`. Rethrows what a task throws.
   void ForEach(size_t count, BatchId batch, const Task& task);
+
+  /// Tells the workers which batch began the stream that is about to tick.
+  void SetFirstBatch(BatchId first);
 
   WarningCounts warnings() const;
 

@@ -15,6 +15,7 @@ Job::Job(Dataflow dataflow, const JobOptions& options)
   const Environment environment{clock_, executor_, doorbell_, rejects_};
   for (Flow& flow : dataflow_.static_flows) timelines_.emplace_back(std::move(flow), environment);
   for (Flow& flow : dataflow_.streams) timelines_.emplace_back(std::move(flow), environment);
+  for (const Reloadable& reloadable : dataflow_.reloadables) reloaders_.emplace_back(reloadable, environment);
 }
 
 void Job::Run() {
@@ -40,7 +41,11 @@ Job::Progress Job::StepStatic() {
 }
 
 Job::Progress Job::StepStreams() {
+  if (started_ < timelines_.size()) {
+    for (Reloader& reloader : reloaders_) reloader.Start(Statistics());
+  }
   while (started_ < timelines_.size()) timelines_[started_++].Start();
+  for (Reloader& reloader : reloaders_) reloader.Poll();
   bool worked = false;
   bool finished = true;
   for (size_t i = static_flows_; i < timelines_.size(); ++i) {

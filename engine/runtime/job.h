@@ -6,6 +6,7 @@
 #include <string>
 
 #include "engine/runtime/dataflow.h"
+#include "engine/runtime/reloader.h"
 #include "engine/runtime/timeline.h"
 
 namespace trough {
@@ -48,6 +49,7 @@ class Job {
   RejectLog rejects_;
   Executor executor_;
   std::deque<Timeline> timelines_;  // The static flows, then the streams.
+  std::vector<Reloader> reloaders_;
   size_t static_flows_;
   size_t current_ = 0;  // The first static flow that has not finished.
   size_t started_ = 0;

@@ -25,10 +25,26 @@ class Stage {
  public:
   virtual ~Stage() = default;
 
-  /// Slides the window on to `tick.batch`, all of whose rows have been pushed, and pushes its relation downstream.
-  /// Called on the job's thread while no worker runs, in order of batch. Returns whether its window holds any row.
-  /// Once every stage has said no, the batches without rows are skipped.
+  /// Slides the window on to `tick.batch`, up to which all rows have been pushed, and pushes its relation downstream.
+  /// Called on the job's thread while no worker runs, in order of batch. Returns whether it had any row. Batches
+  /// without rows are skipped while no stage holds any.
   virtual bool Close(const Tick& tick, Executor& executor) = 0;
+
+  /// What it keeps of earlier batches, from the least to the most demanding.
+  enum class Holding : uint8_t {
+    kNothing,
+    kForever,    // Rows that never leave, so only new rows change its relation.
+    kSliding,    // Rows that time will remove.
+    kUnemitted,  // Rows that a last tick must bring out.
+  };
+  virtual Holding holding() const { return Holding::kNothing; }
+
+ protected:
+  /// For a window of so many batches.
+  static Holding HoldingOf(int64_t batches, bool rows) {
+    if (!rows || batches == 1) return Holding::kNothing;
+    return batches == kEndless ? Holding::kForever : Holding::kSliding;
+  }
 };
 
 /// Pushes the same rows to each consumer of a relation.
@@ -66,6 +82,15 @@ class PerBatch {
       if (auto node = slot.states.extract(batch)) taken.push_back(std::move(node.mapped()));
     }
     return taken;
+  }
+
+  /// The oldest batch that has any state, or INT64_MAX.
+  BatchId first() const {
+    BatchId first = INT64_MAX;
+    for (const Slot& slot : workers_) {
+      if (!slot.states.empty()) first = std::min(first, slot.states.begin()->first);
+    }
+    return first;
   }
 
  private:

@@ -4,10 +4,15 @@
 
 namespace trough {
 
-Timeline::Timeline(Flow flow, const Environment& environment)
-    : environment_(environment), stages_(std::move(flow.stages)), outputs_(std::move(flow.outputs)) {
+using Holding = Stage::Holding;
+
+Timeline::Timeline(Flow flow, const Environment& environment) : environment_(environment) {
+  for (auto& [period, cadence] : flow.cadences) {
+    outputs_.insert(outputs_.end(), cadence.outputs.begin(), cadence.outputs.end());
+    beats_.push_back({std::move(cadence), period});
+  }
   for (Input& input : flow.inputs) {
-    stream_ = input.load.batching.stream();
+    rule_ = input.load.batching;
     scans_.push_back(std::make_unique<Scan>(std::move(input), environment));
   }
 }
@@ -15,7 +20,8 @@ Timeline::Timeline(Flow flow, const Environment& environment)
 void Timeline::Start() {
   started_ = environment_.clock.Now();
   for (const auto& scan : scans_) scan->Start(started_);
-  if (stream_) next_ = FirstOpen();
+  if (!rule_.stream() || rule_.event_time) return;  // Under event time, the first tick is that of the first rows.
+  for (Beat& beat : beats_) beat.due = NextTick(FirstOpen(), beat.period);
 }
 
 void Timeline::Stop() {
@@ -26,9 +32,13 @@ bool Timeline::Poll() {
   if (finished_) return false;
   bool worked = false;
   for (const auto& scan : scans_) worked |= scan->Poll();
-  if (stream_) TickClosedBatches();
+  if (rule_.stream()) TickClosedBatches();
   if (!InputEnded()) return worked;
-  if (!stream_) RunTick({.start = started_, .end = environment_.clock.Now()});
+  if (!rule_.stream()) {
+    const Tick tick{.start = started_, .end = environment_.clock.Now()};
+    CloseStages(beats_.front(), tick);
+    for (Output* output : outputs_) output->Emit(tick);
+  }
   for (Output* output : outputs_) output->sink().Close();
   finished_ = true;
   return true;
@@ -37,7 +47,7 @@ bool Timeline::Poll() {
 Millis Timeline::deadline() const {
   Millis deadline = kNever;
   for (const auto& scan : scans_) {
-    if (stream_ && !scan->finished()) deadline = std::min(deadline, scan->batcher().deadline());
+    if (rule_.stream() && !scan->finished()) deadline = std::min(deadline, scan->batcher().deadline());
   }
   return deadline;
 }
@@ -55,33 +65,74 @@ BatchId Timeline::FirstOpen() const {
   return InputEnded() ? end : open;
 }
 
-BatchId Timeline::FirstFilled() const {
-  BatchId first = INT64_MAX;
-  for (const auto& scan : scans_) {
-    if (!scan->filled().empty()) first = std::min(first, *scan->filled().begin());
-  }
-  return first;
-}
-
 void Timeline::TickClosedBatches() {
-  for (const BatchId open = FirstOpen();; ++next_) {
-    const bool unstarted = next_ == kStaticBatch;  // Under event time, the first tick is that of the first rows.
-    const BatchId batch = quiet_ || unstarted ? FirstFilled() : next_;
-    if (batch >= open) return;
-    next_ = batch;
-    for (const auto& scan : scans_) scan->filled().erase(batch);
-    RunTick(scans_.front()->batcher().TickOf(batch));
+  const BatchId open = FirstOpen();
+  for (Beat& base = beats_.front();;) {
+    for (const auto& scan : scans_) {
+      if (!scan->filled().empty() && *scan->filled().begin() < open)
+        base.due = std::min(base.due, *scan->filled().begin());
+    }
+    Beat& beat = *std::ranges::min_element(beats_, {}, &Beat::due);
+    if (beat.due >= open) break;
+    for (const auto& scan : scans_) base.fresh |= scan->filled().erase(beat.due) != 0;
+    TickBeat(beat, InputEnded() && beat.due == open - 1);
+  }
+  if (InputEnded()) TickOnceMore(open);
+}
+
+/// Brings out a partial slide, and open sessions.
+void Timeline::TickOnceMore(BatchId end) {
+  for (Beat& beat : beats_) {
+    if (!beat.fresh && beat.holding != Holding::kUnemitted) continue;
+    beat.due = std::min(beat.due, NextTick(end, beat.period));
+    TickBeat(beat, true);
   }
 }
 
-void Timeline::RunTick(Tick tick) {
-  tick.number = emitted_ + 1;
+void Timeline::TickBeat(Beat& beat, bool last) {
+  Tick tick = TickOf(beat);
+  tick.last = last;
+  if (first_ == kStaticBatch) first_ = tick.batch;
+  environment_.executor.SetFirstBatch(first_);
+  const bool owed = beat.holding == Holding::kUnemitted;
+  const bool rows = CloseStages(beat, tick);
+
+  // Rows that come only from static relations make no news. Nor does an endless window while event time jumps.
+  const bool news = rows && (beat.fresh || owed);
+  const bool settled = beat.holding == Holding::kNothing || (beat.holding == Holding::kForever && rule_.event_time);
+  const bool quiet = settled && !news;
+  for (Beat& slower : beats_) {
+    if (slower.period == beat.period || slower.period % beat.period != 0 || (quiet && !beat.fresh)) continue;
+    slower.fresh = true;
+    slower.due = std::min(slower.due, NextTick(tick.batch, slower.period));
+  }
+  beat.fresh = false;
+  beat.due = quiet ? kNotDue : tick.batch + beat.period;
+  if (std::exchange(beat.quiet, quiet) && quiet) return;
+  for (Output* output : beat.outputs) output->Emit(tick);
+  beat.latest = tick;
+}
+
+bool Timeline::CloseStages(Beat& beat, const Tick& tick) const {
   bool rows = false;
-  for (Stage* stage : stages_) rows |= stage->Close(tick, environment_.executor);
-  for (Output* output : outputs_) rows |= output->Gather(tick.batch);
-  if (std::exchange(quiet_, !rows) && !rows) return;
-  for (Output* output : outputs_) output->Emit(tick);
-  ++emitted_;
+  beat.holding = Holding::kNothing;
+  for (Stage* stage : beat.stages) {
+    rows |= stage->Close(tick, environment_.executor);
+    beat.holding = std::max(beat.holding, stage->holding());
+  }
+  for (Output* output : beat.outputs) rows |= output->Gather(tick.batch);
+  return rows;
+}
+
+Tick Timeline::TickOf(const Beat& beat) const {
+  Tick tick = scans_.front()->batcher().TickOf(beat.due);
+  tick.number = beat.latest.number + 1;
+  if (rule_.time_only()) {
+    tick.start = tick.end - beat.period * rule_.millis;
+  } else if (beat.period > 1) {
+    tick.start = beat.latest.number == 0 ? started_ : beat.latest.end;
+  }
+  return tick;
 }
 
 }  // namespace trough

@@ -27,22 +27,34 @@ class Timeline {
   Millis deadline() const;
 
  private:
+  static constexpr BatchId kNotDue = INT64_MAX;
+
+  /// A running Cadence.
+  struct Beat : Cadence {
+    int64_t period = 1;
+    BatchId due = kNotDue;
+    bool fresh = false;  // Rows have come its way since its last tick.
+    bool quiet = false;  // Nothing was left to change at its last tick, so it rests until it is fresh.
+    Stage::Holding holding = Stage::Holding::kNothing;
+    Tick latest{.number = 0};
+  };
+
   bool InputEnded() const;
   BatchId FirstOpen() const;
-  BatchId FirstFilled() const;
   void TickClosedBatches();
-  void RunTick(Tick tick);
+  void TickOnceMore(BatchId end);
+  void TickBeat(Beat& beat, bool last);
+  bool CloseStages(Beat& beat, const Tick& tick) const;
+  Tick TickOf(const Beat& beat) const;
 
   Environment environment_;
   std::vector<std::unique_ptr<Scan>> scans_;
-  std::vector<Stage*> stages_;
+  std::vector<Beat> beats_;  // By period, from 1.
   std::vector<Output*> outputs_;
-  bool stream_ = false;
+  BatchRule rule_;
 
   Millis started_ = 0;
-  BatchId next_ = kStaticBatch;
-  uint64_t emitted_ = 0;
-  bool quiet_ = false;  // Every window was empty at the last tick, so more empty batches would change nothing.
+  BatchId first_ = kStaticBatch;
   bool finished_ = false;
 };
 

@@ -45,13 +45,27 @@ bool IsArithmetic(const std::string& op) {
   return op.size() == 1 && std::string_view("+-*/%").find(op) != std::string::npos;
 }
 
-std::vector<Expr> ValuesOf(std::vector<Named> named) { return Invocation{"", std::move(named)}.values(); }
-
 }  // namespace
 
 bool IsCondition(const syntax::Expression& expression) {
   const std::string& op = expression.text;
   return expression.form == Form::kOperator && !IsArithmetic(op) && op != "NEGATE" && op != "#" && op != "?";
+}
+
+ExpressionBinder ExpressionBinder::Within(Scope scope) const {
+  Surroundings inner = surroundings_;
+  if (inner.window && IsRepeatable(inner.window->end))
+    inner.window.reset();  // A session's bounds are fields of the row.
+  return {std::move(scope), std::move(inner)};
+}
+
+Ordering ExpressionBinder::BindOrder(std::span<const syntax::SortKey> keys) const {
+  Ordering ordering;
+  for (const syntax::SortKey& key : keys) {
+    std::ranges::move(ValuesOf(BindItem(key.value)), std::back_inserter(ordering.keys));
+    ordering.descending.resize(ordering.keys.size(), key.descending);
+  }
+  return ordering;
 }
 
 Named ExpressionBinder::Bind(const syntax::Expression& expression) const {
@@ -105,7 +119,8 @@ Expr ExpressionBinder::BindCondition(const syntax::Expression& condition, std::s
 Named ExpressionBinder::BindCall(const syntax::Expression& call) const {
   const FunctionRegistry& registry = FunctionRegistry::Builtin();
   constexpr std::string_view kPackage = "org.apache.pig.builtin.";
-  const std::string name = call.text.substr(call.text.starts_with(kPackage) ? kPackage.size() : 0);
+  const Using meaning = surroundings_.names->Expand({call.text});
+  const std::string name = meaning.name.substr(meaning.name.starts_with(kPackage) ? kPackage.size() : 0);
   const Function* function = registry.Find(name);
   if (function == nullptr) {
     std::vector<std::string> known = {"FLATTEN"};
@@ -113,11 +128,14 @@ Named ExpressionBinder::BindCall(const syntax::Expression& call) const {
     if (EqualsIgnoringCase(name, "FLATTEN")) throw BindError("FLATTEN must be a whole item of GENERATE");
     throw BindError(fmt::format("there is no function '{}'", name), Suggest(name, known, "functions"));
   }
-  return function->bind({function->doc.name, BindList(call.operands)});
+  return function->bind({function->doc.name, BindList(call.operands), meaning.arguments, surroundings_.window});
 }
 
 Named ExpressionBinder::BindMember(const syntax::Expression& member) const {
-  const Named whole = Bind(member.operands[0]);
+  const syntax::Expression& operand = member.operands[0];
+  const Expr scalar =
+      operand.form == Form::kName && !scope_.Has(operand.text) ? surroundings_.scalar(operand.text) : nullptr;
+  const Named whole = scalar ? Named{scalar} : Bind(operand);
   const Type& type = whole.value->type;
   const std::span<const syntax::Expression> wanted = std::span(member.operands).subspan(1);
   if (wanted.empty()) throw BindError("a field must follow the '.'");
@@ -127,12 +145,15 @@ Named ExpressionBinder::BindMember(const syntax::Expression& member) const {
         fmt::format("'.' needs a tuple or a bag, but this is {}", map ? "a map" : "of type " + type.ToString()),
         map ? fmt::format("did you mean {}#'{}'?", member.operands[0].span.text(), wanted[0].text) : "");
   }
-  const std::string owner = fmt::format("{} {}", type.kind() == Kind::kBag ? "bag" : "tuple", ToString(whole.value));
+  const std::string owner = fmt::format("'{}'", operand.span.text());
   if (type.kind() == Kind::kBag) {
-    return {EachTuple(whole.value, ExpressionBinder(Scope(type.element(), owner)).BindList(wanted))};
+    return {EachTuple(whole.value, Within(Scope(type.element(), owner)).BindList(wanted))};
   }
-  const std::vector<Named> fields = ExpressionBinder(Scope::Inside(whole.value, owner)).BindList(wanted);
-  return fields.size() == 1 && !fields[0].spread ? fields[0] : Named{MakeTuple(fields)};
+  const std::vector<Named> fields = Within(Scope::Inside(whole.value, owner)).BindList(wanted);
+  if (fields.size() == 1 && !fields[0].spread) return {fields[0].value, scalar ? "" : fields[0].name};
+  std::string name = whole.name;
+  for (const Named& field : fields) name += name.empty() ? "" : "_" + field.name;
+  return {MakeTuple(fields), name};
 }
 
 Expr ExpressionBinder::BindOperator(const syntax::Expression& applied) const {

@@ -31,19 +31,6 @@ Type Refine(const Type& actual, const Type& declared) {
   return actual.kind() == Kind::kBag ? Type::Bag(fields[0].type, fields[0].name) : Type::Tuple(fields);
 }
 
-/// The fields that FLATTEN makes of a tuple. AS tells how many an open one has.
-std::vector<Named> Spread(const Named& tuple, size_t declared) {
-  const Type& type = tuple.value->type;
-  if (type.kind() != Kind::kTuple) return {tuple};
-  if (type.open() && declared == 0) return {{tuple.value, "", true}};
-  std::vector<Named> fields;
-  for (size_t i = 0; i < (type.open() ? declared : type.fields().size()); ++i) {
-    const std::string name = type.open() ? "" : type.fields()[i].name;
-    fields.push_back({FieldOf(tuple.value, i), name.empty() || tuple.name.empty() ? name : tuple.name + "::" + name});
-  }
-  return fields;
-}
-
 void ApplyAs(const syntax::GenerateItem& item, std::vector<Named>& fields) {
   if (item.as.empty()) return;
   if (fields.size() == 1 && fields[0].spread) fields = Spread(fields[0], item.as.size());
@@ -51,6 +38,7 @@ void ApplyAs(const syntax::GenerateItem& item, std::vector<Named>& fields) {
     fields[0].value = CheckedCast(fields[0].value, Refine(fields[0].value->type, Type::Tuple(item.as)));
     return;
   }
+  if (std::ranges::any_of(fields, &Named::spread)) throw BindError("AS cannot name fields whose number is unknown");
   if (fields.size() != item.as.size()) {
     throw BindError(fmt::format("AS names {} fields, but there are {}", item.as.size(), fields.size()));
   }
@@ -63,6 +51,7 @@ Part MakePart(const syntax::GenerateItem& item, Named named) {
   const Kind kind = named.value->type.kind();
   if (!item.flatten || named.spread) return {&item, named};
   if (kind != Kind::kBag && kind != Kind::kMap && kind != Kind::kBytearray) return {&item, named};
+  if (named.name.empty() && named.value->form == Expression::Form::kEachTuple) named.name = "null";  // As in Pig.
   named.value = BagToFlatten(named.value);
   // The items of an untyped array have as many fields as AS says.
   if (kind == Kind::kBytearray && item.as.size() > 1) {
@@ -75,26 +64,32 @@ Part MakePart(const syntax::GenerateItem& item, Named named) {
   return {&item, named, true};
 }
 
-/// Puts the parts into columns and unnests the bags among them; each part then refers to its column.
-NodePtr UnnestBags(std::vector<Part>& parts, const NodePtr& input, const std::string& alias) {
-  std::vector<Named> values;
-  for (const Part& part : parts) values.push_back({part.named.value, part.named.name});
-  NodePtr node = ProjectTo(input, values, alias);
-  std::vector<Field> fields(node->schema.fields().begin(), node->schema.fields().end());
+/// Makes each part a value, and has it refer to its column.
+void Unnest(std::vector<Part>& parts, Generation& generation) {
   for (size_t i = 0; i < parts.size(); ++i) {
-    if (parts[i].unnests) {
-      fields[i].type = Type(fields[i].type.element());
-      node = Then(node, step::Unnest{i}, Type::Tuple(fields), alias);
-    }
-    parts[i].named.value = ColumnRef(i, fields[i].type, fields[i].name);
+    Named& named = parts[i].named;
+    if (named.value->type.kind() == Kind::kNull) named.value = CastTo(named.value, Kind::kBytearray);
+    generation.values.push_back({named.value, named.name});
+    if (parts[i].unnests) generation.unnested.push_back(i);
+    named.value = ColumnRef(i, parts[i].unnests ? named.value->type.element() : named.value->type, named.name);
   }
-  return node;
 }
 
 }  // namespace
 
-NodePtr BindGenerate(std::span<const syntax::GenerateItem> items, const ExpressionBinder& binder, const NodePtr& input,
-                     const std::string& alias) {
+std::vector<Named> Spread(const Named& tuple, size_t declared) {
+  const Type& type = tuple.value->type;
+  if (type.kind() != Kind::kTuple) return {tuple};
+  if (type.open() && declared == 0) return {{tuple.value, "", true}};
+  std::vector<Named> fields;
+  for (size_t i = 0; i < (type.open() ? declared : type.fields().size()); ++i) {
+    const std::string name = type.open() ? "" : type.fields()[i].name;
+    fields.push_back({FieldOf(tuple.value, i), name.empty() || tuple.name.empty() ? name : tuple.name + "::" + name});
+  }
+  return fields;
+}
+
+Generation BindGenerate(std::span<const syntax::GenerateItem> items, const ExpressionBinder& binder) {
   std::vector<Part> parts;
   for (const syntax::GenerateItem& item : items) {
     if (IsCondition(item.value)) {
@@ -102,9 +97,9 @@ NodePtr BindGenerate(std::span<const syntax::GenerateItem> items, const Expressi
     }
     for (const Named& named : binder.BindItem(item.value)) parts.push_back(MakePart(item, named));
   }
-  const NodePtr node = std::ranges::any_of(parts, &Part::unnests) ? UnnestBags(parts, input, alias) : input;
+  Generation generation;
+  if (std::ranges::any_of(parts, &Part::unnests)) Unnest(parts, generation);
 
-  std::vector<Named> all;
   std::set<std::string> names;
   auto part = parts.begin();
   for (const syntax::GenerateItem& item : items) {
@@ -119,10 +114,20 @@ NodePtr BindGenerate(std::span<const syntax::GenerateItem> items, const Expressi
       if (!field.name.empty() && !names.insert(field.name).second) {
         throw ScriptError(span, fmt::format("two fields are called '{}'", field.name), "rename one with AS");
       }
-      all.push_back(field);
+      generation.fields.push_back(field);
     }
   }
-  return ProjectTo(node, all, alias);
+  return generation;
+}
+
+NodePtr Generate(const Generation& generation, NodePtr input, const std::string& alias) {
+  if (!generation.unnested.empty()) input = ProjectTo(input, generation.values, alias);
+  std::vector<Field> columns = FieldsOf(generation.values);
+  for (const size_t column : generation.unnested) {
+    columns[column].type = generation.values[column].value->type.element();
+    input = Then(input, step::Unnest{column}, Type::Tuple(columns), alias);
+  }
+  return ProjectTo(input, generation.fields, alias);
 }
 
 NodePtr ProjectTo(const NodePtr& input, std::span<const Named> fields, const std::string& alias) {

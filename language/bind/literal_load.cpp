@@ -27,11 +27,11 @@ class WholeBlock final : public Decoder {
 
 }  // namespace
 
-NodePtr LoadLiteral(const std::string& text, const std::string& alias) {
+NodePtr LoadLiteral(const std::string& text) {
   const LoadPlan plan{.schema = Type::Tuple({{"", Kind::kChararray}}),
                       .make_source = [text] { return std::make_unique<LiteralSource>(text); },
                       .make_decoder = [](const Demand&) { return std::make_unique<WholeBlock>(); }};
-  return std::make_shared<Node>(Node{step::Load{text, "", plan}, {}, plan.schema, alias});
+  return std::make_shared<Node>(Node{step::Load{text, "", plan}, {}, plan.schema});
 }
 
 }  // namespace trough

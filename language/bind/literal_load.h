@@ -7,6 +7,6 @@
 namespace trough {
 
 /// A static relation of one row with one chararray.
-NodePtr LoadLiteral(const std::string& text, const std::string& alias);
+NodePtr LoadLiteral(const std::string& text);
 
 }  // namespace trough

@@ -27,7 +27,16 @@ Scope Scope::Inside(const Expr& tuple, std::string owner) {
 
 Named Scope::At(size_t index) const { return open_ ? Named{FieldOf(open_, index)} : fields_[index]; }
 
-Named Scope::Resolve(const syntax::Expression& field) const { return At(IndexOf(field)); }
+bool Scope::Has(const std::string& name) const {
+  return locals_.contains(name) || std::ranges::any_of(fields_, [&](const Named& field) {
+           return field.name == name || field.name.ends_with("::" + name);
+         });
+}
+
+Named Scope::Resolve(const syntax::Expression& field) const {
+  const auto local = field.form == Form::kName ? locals_.find(field.text) : locals_.end();
+  return local != locals_.end() ? local->second : At(IndexOf(field));
+}
 
 size_t Scope::IndexOf(const syntax::Expression& field) const {
   if (field.form == Form::kPosition) {
@@ -35,7 +44,7 @@ size_t Scope::IndexOf(const syntax::Expression& field) const {
     const auto index = static_cast<size_t>(ParseNumber<int32_t>(field.text).value_or(INT32_MAX));
     if (index < (open_ ? kMostFields : fields_.size())) return index;
     throw ScriptError(field.span, fmt::format("{} has no field ${}", owner_, field.text),
-                      open_ ? "" : fmt::format("its fields are $0 to ${}", fields_.size() - 1));
+                      open_ || fields_.empty() ? "" : fmt::format("its fields are $0 to ${}", fields_.size() - 1));
   }
   if (field.form != Form::kName) throw ScriptError(field.span, "expected the name or position of a field");
 
@@ -57,6 +66,7 @@ size_t Scope::IndexOf(const syntax::Expression& field) const {
     throw ScriptError(field.span, fmt::format("'{}' is ambiguous in {}", name, owner_),
                       fmt::format("write {}", fmt::join(matches, " or ")));
   }
+  for (const auto& local : locals_) known.push_back(local.first);
   std::string hint = Suggest(name, known, "fields");
   if (known.empty()) hint = "its fields have no names: write $0, $1 and so on, or name them with AS";
   if (fields_.size() == 1 && fields_[0].value->type.kind() == Kind::kMap)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,12 @@ class Scope {
   /// A name or a position. A name may leave out its prefixes, such as "staff::", while that is unambiguous.
   Named Resolve(const syntax::Expression& field) const;
 
+  Named At(size_t index) const;
+  bool Has(const std::string& name) const;
+
+  /// Adds an alias of a nested block, which hides a field of the same name.
+  void Define(const std::string& alias, Named value) { locals_[alias] = std::move(value); }
+
   /// The fields of `*` or of a range.
   std::vector<Named> Expand(const syntax::Expression& fields) const;
 
@@ -27,10 +34,10 @@ class Scope {
   Scope() = default;
 
   size_t IndexOf(const syntax::Expression& field) const;
-  Named At(size_t index) const;
 
   Expr open_;  // If the fields are unknown, the tuple that has them.
   std::vector<Named> fields_;
+  std::map<std::string, Named> locals_;
   std::string owner_;
 };
 

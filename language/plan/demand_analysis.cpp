@@ -38,8 +38,9 @@ Demand OfArgument(const Expression& e, size_t index, const Demand& result) {
     case Form::kAggregate:
       return e.aggregate->reads_values ? Demand::Whole() : Demand::OfField(0, Demand::Shape());
     case Form::kEachTuple:
-    case Form::kKeepTuples: {
-      const bool keeps = e.form == Form::kKeepTuples;
+    case Form::kKeepTuples:
+    case Form::kSortTuples: {
+      const bool keeps = e.form != Form::kEachTuple;
       Demand columns;
       for (size_t i = 0; i < e.body.size(); ++i) {
         Read(e.body[i], keeps ? Demand::Whole() : AtLeastShape(OfColumns(result, e.type.element()).Field(i)), columns);
@@ -64,41 +65,62 @@ void ReadAll(std::span<const Expr> expressions, Demand& row) {
   for (const Expr& expression : expressions) Read(expression, Demand::Whole(), row);
 }
 
+/// Adds to `row` what each kind of step reads of an input.
+struct Reader {
+  const Node& node;
+  size_t input;
+  Demand& row;
+
+  const Type& schema() const { return node.inputs[input]->schema; }
+
+  /// For a step whose columns from `first` on are those of the input.
+  void PassOn(size_t first = 0) const {
+    for (size_t i = 0; i < ColumnTypes(schema()).size(); ++i)
+      row.Merge(Demand::OfField(i, node.demand.Field(first + i)));
+  }
+
+  void operator()(const step::Project& project) const {
+    for (size_t i = 0; i < project.columns.size(); ++i) {
+      if (node.demand.Field(i).read()) Read(project.columns[i], node.demand.Field(i), row);
+    }
+  }
+  void operator()(const step::Filter& filter) const {
+    PassOn();
+    Read(filter.condition, Demand::Whole(), row);
+  }
+  void operator()(const step::Unnest& unnest) const {
+    PassOn();
+    row.Merge(Demand::OfField(unnest.column, Demand::Shape()));
+  }
+  void operator()(const step::Group& group) const {
+    row.Merge(OfColumns(node.demand.Field(group.keys.size()), schema()));
+    ReadAll(group.keys, row);
+  }
+  void operator()(const step::Aggregation& aggregation) const {
+    ReadAll(aggregation.keys, row);
+    for (size_t i = 0; i < aggregation.inputs.size(); ++i) {
+      Read(aggregation.inputs[i], aggregation.aggregates[i]->reads_values ? Demand::Whole() : Demand::Shape(), row);
+    }
+  }
+  void operator()(const step::Join& join) const {
+    PassOn(input == 0 ? 0 : ColumnTypes(node.input()->schema).size());
+    if (input == 0) ReadAll(join.keys, row);
+  }
+  void operator()(const step::Await& /*await*/) const { input == 0 ? PassOn() : row.Merge(Demand::Whole()); }
+  void operator()(const step::Store& /*store*/) const { row = Demand::Whole(); }
+
+  template <typename Step>
+  void operator()(const Step& step) const {
+    PassOn();
+    if constexpr (requires { step.keys; }) ReadAll(step.keys, row);
+  }
+};
+
 }  // namespace
 
 Demand DemandOn(const Node& node, size_t input) {
-  const Demand& own = node.demand;
   Demand row = Demand::Shape();
-  std::visit(Cases{[&](const step::Project& project) {
-                     for (size_t i = 0; i < project.columns.size(); ++i) {
-                       if (own.Field(i).read()) Read(project.columns[i], own.Field(i), row);
-                     }
-                   },
-                   [&](const step::Filter& filter) {
-                     row.Merge(own);
-                     Read(filter.condition, Demand::Whole(), row);
-                   },
-                   [&](const step::Unnest& unnest) {
-                     row.Merge(own);
-                     row.Merge(Demand::OfField(unnest.column, Demand::Shape()));
-                   },
-                   [&](const step::Group& group) {
-                     row.Merge(OfColumns(own.Field(group.keys.size()), node.inputs[input]->schema));
-                     ReadAll(group.keys, row);
-                   },
-                   [&](const step::Aggregation& aggregation) {
-                     ReadAll(aggregation.keys, row);
-                     for (size_t i = 0; i < aggregation.inputs.size(); ++i) {
-                       const bool values = aggregation.aggregates[i]->reads_values;
-                       Read(aggregation.inputs[i], values ? Demand::Whole() : Demand::Shape(), row);
-                     }
-                   },
-                   [&](const step::Sort& sort) {
-                     row.Merge(own);
-                     ReadAll(sort.keys, row);
-                   },
-                   [&](const step::Store&) { row = Demand::Whole(); }, [&](const auto&) { row.Merge(own); }},
-             node.step);
+  std::visit(Reader{node, input, row}, node.step);
   return row;
 }
 

@@ -31,6 +31,10 @@ std::string DescribeBatching(const BatchRule& rule) {
   return fmt::format("batches of {}", fmt::join(limits, " or "));
 }
 
+std::string DescribeWindow(int64_t batches) {
+  return (batches == kEndless ? "all" : std::to_string(batches)) + " batches";
+}
+
 std::string Describe(const Node& node, const step::Load& load) {
   const Demand demand = LoaderDemand(node);
   std::vector<std::string> paths;
@@ -60,7 +64,7 @@ std::string Describe(const Node& node, const step::Unnest& unnest) {
 }
 
 std::string Describe(const Node& /*node*/, const step::Window& window) {
-  return fmt::format("Window of {} batches: keeps the rows and recomputes", window.batches);
+  return fmt::format("Window of {}: keeps the rows and recomputes", DescribeWindow(window.batches));
 }
 
 std::string Describe(const Node& /*node*/, const step::Group& group) {
@@ -74,7 +78,7 @@ std::string Describe(const Node& node, const step::Aggregation& aggregation) {
   }
   std::string text = names.empty() ? "Distinct " : fmt::format("Aggregate {} by ", fmt::join(names, ", "));
   text += ToString(aggregation.keys);
-  if (aggregation.window > 1) text += fmt::format("; incremental window of {} batches", aggregation.window);
+  if (aggregation.window > 1) text += "; incremental window of " + DescribeWindow(aggregation.window);
   if (aggregation.leaders) text += fmt::format("; emits the leading {}", aggregation.leaders->limit);
   return text;
 }
@@ -87,7 +91,29 @@ std::string Describe(const Node& /*node*/, const step::Sort& sort) {
                      fmt::join(keys, ", "));
 }
 
-std::string Describe(const Node& /*node*/, const step::Limit& limit) { return fmt::format("Limit {}", limit.count); }
+std::string Describe(const Node& /*node*/, const step::Limit& limit) { return "Limit " + ToString(limit.count); }
+
+std::string Describe(const Node& /*node*/, const step::Rank& rank) {
+  return rank.keys.empty() ? "Number the rows" : "Rank by " + ToString(rank.keys);
+}
+
+std::string Describe(const Node& /*node*/, const step::Sessions& sessions) {
+  return fmt::format("Sessions by {}, ended by {} batches without a row: keeps the rows", ToString(sessions.keys),
+                     sessions.gap);
+}
+
+std::string Describe(const Node& node, const step::Side& side) {
+  return (side.keys.empty() ? "Keep" : "Hash by " + ToString(side.keys)) +
+         (node.stream() ? ", at each tick" : ", once");
+}
+
+std::string Describe(const Node& /*node*/, const step::Join& join) {
+  return fmt::format("{} by {}", join.keeps_rows || join.keeps_side ? "Outer join" : "Join", ToString(join.keys));
+}
+
+std::string Describe(const Node& /*node*/, const step::Replay& /*replay*/) { return "Repeat at each tick"; }
+std::string Describe(const Node& /*node*/, const step::Await& /*await*/) { return "Wait for scalars"; }
+std::string Describe(const Node& /*node*/, const step::Union& /*all*/) { return "Union"; }
 
 std::string Describe(const Node& /*node*/, const step::Store& store) {
   return store.location.empty() ? "Print" : fmt::format("Store into '{}'", store.location);
@@ -110,6 +136,7 @@ std::string Explain(const Plan& plan) {
     text += fmt::format("{:>3}  {:{}}  {}", number, node->alias, width, MaskSecrets(step));
     if (!inputs.empty() && inputs != std::vector{number - 1})
       text += fmt::format("  (from {})", fmt::join(inputs, ", "));
+    if (node->timing.period > 1) text += fmt::format("  (every {} batches)", node->timing.period);
     text += '\n';
   }
   return text;

@@ -1,7 +1,11 @@
 #include "language/plan/fuse_aggregates.h"
 
+#include <fmt/core.h>
+
+#include "operators/aggregate/nested_aggregates.h"
 #include "operators/expression/complex.h"
 #include "operators/expression/logic.h"
+#include "operators/expression/nested.h"
 
 namespace trough {
 namespace {
@@ -18,9 +22,7 @@ class Fusion {
   }
 
   Expr Rewrite(const Expr& expression) {
-    if (expression->form == Form::kAggregate) {
-      if (const std::optional<Tuples> tuples = AsRows(expression->arguments[0])) return Add(expression, *tuples);
-    }
+    if (const Expr fused = IsRepeatable(expression) ? Fuse(*expression) : nullptr) return fused;
     needs_bags_ |= IsBag(expression);
     return WithArguments(expression, [&](const Expr& argument) { return Rewrite(argument); });
   }
@@ -51,20 +53,54 @@ class Fusion {
     return Tuples{tuples->fields, tuples->condition ? And(tuples->condition, body[0]) : body[0]};
   }
 
+  /// The column that stands for the expression, if it can be computed as an aggregate.
+  Expr Fuse(const Expression& expression) {
+    constexpr size_t kMostKept = 100;
+    if (expression.form == Form::kSortTuples && expression.index <= kMostKept) return FuseBest(expression);
+    if (expression.form != Form::kAggregate) return nullptr;
+    const Expr& bag = expression.arguments[0];
+    if (const auto tuples = AsRows(bag))
+      return Add(expression.name, expression.aggregate, tuples->fields[0], tuples->condition);
+    const Expression& source = *bag->arguments[0];
+    if (expression.aggregate->reads_values || source.form != Form::kCall || source.name != kDistinctName)
+      return nullptr;
+    const auto tuples = AsRows(source.arguments[0]);
+    if (!tuples) return nullptr;
+    const Expr counted = Not(IsNull(Substitute(bag->body[0], tuples->fields)));
+    return Add("COUNT DISTINCT", std::make_shared<const Aggregate>(DistinctCount()), DistinctKey(tuples->fields),
+               tuples->condition ? And(tuples->condition, counted) : counted);
+  }
+
+  Expr FuseBest(const Expression& sort) {
+    const auto tuples = AsRows(sort.arguments[0]);
+    if (!tuples) return nullptr;
+    std::vector<Named> parts;
+    std::vector<Named> fields;
+    std::string name = fmt::format("TOP {} ", sort.index);
+    for (const bool descending : sort.descending) name += descending ? '-' : '+';
+    for (const Expr& key : sort.body) parts.push_back({Substitute(key, tuples->fields)});
+    for (const Expr& field : tuples->fields) fields.push_back({field, "", sort.type.element().open()});
+    parts.push_back({MakeTuple(fields)});
+    const Expr input = MakeTuple(parts);
+    const auto best = std::make_shared<const Aggregate>(BestTuples(input->type, sort.descending, sort.index));
+    return CastTo(Add(name, best, input, tuples->condition), sort.type);
+  }
+
   /// Every aggregate skips nulls, so a row that a nested FILTER drops is passed as a null.
-  Expr Add(const Expr& call, const Tuples& tuples) {
-    const Expr& value = tuples.fields[0];
-    const Expr input = tuples.condition ? Conditional(tuples.condition, value, Constant(Value())) : value;
+  Expr Add(const std::string& name, std::shared_ptr<const Aggregate> aggregate, const Expr& value,
+           const Expr& condition) {
+    const Expr input = condition ? Conditional(condition, value, Constant(Value())) : value;
+    const Type type = aggregate->result;
     size_t index = 0;
-    while (index < names_.size() && !(names_[index] == call->name && Equivalent(spec_.inputs[index], input))) ++index;
+    while (index < names_.size() && !(names_[index] == name && Equivalent(spec_.inputs[index], input))) ++index;
     if (index == names_.size()) {
-      names_.push_back(call->name);
-      spec_.aggregates.push_back(call->aggregate);
+      names_.push_back(name);
+      spec_.aggregates.push_back(std::move(aggregate));
       spec_.inputs.push_back(input);
-      fields_.push_back({call->name + "(" + ToString(input) + ")", call->type});
+      fields_.push_back({name + "(" + ToString(input) + ")", type});
     }
     const size_t column = spec_.keys.size() + index;
-    return ColumnRef(column, call->type, fields_[column].name);
+    return ColumnRef(column, type, fields_[column].name);
   }
 
   step::Aggregation spec_;
@@ -79,21 +115,27 @@ class Fusion {
 void FuseAggregates(Node& node) {
   auto* project = node.As<step::Project>();
   if (project == nullptr) return;
-  std::vector<Node*> filters;
+  std::vector<Node*> between;
   Node* group = node.input().get();
-  for (; group->As<step::Filter>() != nullptr; group = group->input().get()) filters.insert(filters.begin(), group);
+  for (; group->As<step::Filter>() != nullptr || group->As<step::Await>() != nullptr; group = group->input().get()) {
+    between.insert(between.begin(), group);
+  }
   if (group->As<step::Group>() == nullptr) return;
 
   Fusion fusion(*group);
   std::vector<Expr> columns;
-  std::vector<Expr> conditions;
+  std::vector<Node::Step> steps;
   for (const Expr& column : project->columns) columns.push_back(fusion.Rewrite(column));
-  for (Node* filter : filters) conditions.push_back(fusion.Rewrite(filter->As<step::Filter>()->condition));
+  for (Node* passed : between) {
+    const auto* filter = passed->As<step::Filter>();
+    steps.push_back(filter != nullptr ? step::Filter{fusion.Rewrite(filter->condition)} : passed->step);
+  }
   if (fusion.needs_bags()) return;
 
   NodePtr input = Then(group->input(), fusion.spec(), fusion.schema(), group->alias);
-  for (size_t i = 0; i < filters.size(); ++i) {
-    input = Then(input, step::Filter{conditions[i]}, fusion.schema(), filters[i]->alias);
+  for (size_t i = 0; i < between.size(); ++i) {
+    input = Rebased(*between[i], input, fusion.schema());
+    input->step = steps[i];
   }
   project->columns = std::move(columns);
   node.inputs = {input};

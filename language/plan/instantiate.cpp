@@ -11,74 +11,162 @@
 namespace trough {
 namespace {
 
+/// Numbers the sets of stream nodes that are connected, and so tick together.
+std::map<const Node*, size_t> FindStreams(std::span<Node* const> nodes) {
+  std::map<const Node*, size_t> streams;
+  for (const Node* node : nodes) {
+    if (!node->stream()) continue;
+    const size_t own = streams.size();
+    streams[node] = own;
+    for (const NodePtr& input : node->inputs) {
+      if (!input->stream()) continue;
+      const size_t joined = streams.at(input.get());
+      for (auto& [member, stream] : streams) stream = stream == joined ? own : stream;
+    }
+  }
+  return streams;
+}
+
+/// The static work behind a Side, if all of it comes from files.
+std::optional<Reloadable> AsReloadable(const NodePtr& side, size_t workers) {
+  const Plan plan{{side}};
+  std::vector<std::function<std::string()>> versions;
+  for (Node* node : plan.Nodes()) {
+    const auto* load = node->As<step::Load>();
+    if (load == nullptr) continue;
+    if (!load->plan.version) return std::nullopt;
+    versions.push_back(load->plan.version);
+  }
+  const auto version = [versions] {
+    std::string all;
+    for (const auto& one : versions) all += one();
+    return all;
+  };
+  return Reloadable{side->alias, version, [plan, workers] { return Instantiate(plan, workers); }};
+}
+
 class Builder {
  public:
-  explicit Builder(size_t workers) : workers_(workers) {}
-
-  /// The node's inputs have been added.
-  void Add(const Node& node) {
-    node_ = &node;
-    next_ = consumers_[&node] = &dataflow_.Make<Fanout>();
-    if (node.stream) streams_[&node] = node.inputs.empty() ? NewStream() : streams_.at(node.input().get());
-    std::visit([this](const auto& step) { Build(step); }, node.step);
+  Builder(std::span<Node* const> nodes, size_t workers) : workers_(workers), streams_(FindStreams(nodes)) {
+    for (const Node* node : nodes) Add(*node);
+    for (auto& [number, flow] : stream_flows_) dataflow_.streams.push_back(std::move(flow));
   }
 
-  Dataflow Finish() { return std::move(dataflow_); }
+  Dataflow Finish() && { return std::move(dataflow_); }
 
  private:
-  size_t NewStream() {
-    dataflow_.streams.emplace_back();
-    return dataflow_.streams.size() - 1;
+  struct Built {
+    Fanout* consumers;
+    size_t turn;  // When its first rows may come, in the order of the static work or of a tick.
+  };
+
+  void Add(const Node& node) {
+    node_ = &node;
+    next_ = &dataflow_.Make<Fanout>();
+    turn_ = SIZE_MAX;
+    source_ = node.inputs.empty() ? nullptr : built_.at(node.input().get()).consumers;
+    for (const NodePtr& input : node.inputs) {
+      const bool side = input->As<step::Side>() != nullptr;
+      if (!side) turn_ = std::min(turn_, built_.at(input.get()).turn);
+      if (!side || input->stream() || !node.stream()) continue;
+      if (auto reloadable = AsReloadable(input, workers_)) dataflow_.reloadables.push_back(std::move(*reloadable));
+    }
+    std::visit([this](const auto& step) { Build(step); }, node.step);
+    built_[&node] = {next_, turn_};
   }
 
   /// Where the current node does its work: in its stream, or else after all static work so far.
-  Flow& flow() { return node_->stream ? dataflow_.streams[streams_.at(node_)] : dataflow_.static_flows.emplace_back(); }
+  Flow& flow() { return node_->stream() ? stream_flows_[streams_.at(node_)] : dataflow_.static_flows.emplace_back(); }
+  Cadence& cadence() { return flow().cadences[node_->timing.period]; }
+
+  void Schedule(Stage& stage) {
+    cadence().stages.push_back(&stage);
+    turn_ = ++turns_;
+  }
 
   template <typename Step, typename... Arguments>
   Step& Wire(Arguments&&... arguments) {
     Step& step = dataflow_.Make<Step>(std::forward<Arguments>(arguments)...);
-    consumers_.at(node_->input().get())->Add(step);
-    if constexpr (std::derived_from<Step, Stage>) flow().stages.push_back(&step);
+    source_->Add(step);
     return step;
+  }
+
+  /// Holds the first input's rows back if they could come before one of the node's sides is ready, or if `always`.
+  void WaitForSides(bool always) {
+    const auto late = [&](const NodePtr& side) {
+      return side->stream() == node_->stream() && built_.at(side.get()).turn > turn_;
+    };
+    if (!always && std::ranges::none_of(std::span(node_->inputs).subspan(1), late)) return;
+    auto& released = dataflow_.Make<Fanout>();
+    Schedule(Wire<Window>(1, DemandOn(*node_, 0), workers_, released));
+    source_ = &released;
   }
 
   void Build(const step::Load& load) {
     flow().inputs.push_back({node_->alias, load.location, load.plan, LoaderDemand(*node_), next_});
+    turn_ = node_->stream() ? 0 : ++turns_;  // A stream's rows come before any of its stages closes.
   }
+
   void Build(const step::Project& project) { Wire<Project>(project.columns, *next_); }
   void Build(const step::Filter& filter) { Wire<Filter>(filter.condition, node_->demand, *next_); }
   void Build(const step::Unnest& unnest) { Wire<Unnest>(unnest.column, *next_); }
-  void Build(const step::Window& window) { Wire<Window>(window.batches, node_->demand, workers_, *next_); }
-  void Build(const step::Aggregation& spec) { Wire<Aggregation>(spec, workers_, *next_); }
-  void Build(const step::Sort& ordering) { Wire<Sort>(ordering, DemandOn(*node_, 0), workers_, *next_); }
-  void Build(const step::Limit& limit) { Wire<Limit>(limit.count, workers_, *next_); }
+  void Build(const step::Window& window) { Schedule(Wire<Window>(window.batches, node_->demand, workers_, *next_)); }
+  void Build(const step::Aggregation& spec) { Schedule(Wire<Aggregation>(spec, workers_, *next_)); }
+  void Build(const step::Sort& ordering) { Schedule(Wire<Sort>(ordering, DemandOn(*node_, 0), workers_, *next_)); }
+  void Build(const step::Rank& spec) { Schedule(Wire<Rank>(spec, node_->demand, workers_, *next_)); }
+  void Build(const step::Sessions& spec) { Schedule(Wire<Sessions>(spec, node_->demand, workers_, *next_)); }
+  void Build(const step::Side& spec) { Schedule(Wire<Side>(spec, node_->schema, node_->demand, workers_)); }
+  void Build(const step::Limit& limit) { Schedule(Wire<Limit>(limit.count, workers_, *next_)); }
 
   void Build(const step::Group& group) {
-    Wire<Group>(group.keys, node_->input()->schema, node_->demand.Field(group.keys.size()), workers_, *next_);
+    Schedule(Wire<Group>(group.keys, node_->input()->schema, node_->demand.Field(group.keys.size()), workers_, *next_));
+  }
+
+  void Build(const step::Replay& /*replay*/) {
+    Schedule(dataflow_.Make<Replay>(node_->input()->As<step::Side>()->slot, *next_));
+  }
+
+  void Build(const step::Join& spec) {
+    WaitForSides(spec.keeps_side && node_->stream());  // It notes the matches of one tick at a time.
+    Join& join = Wire<Join>(spec, node_->input()->schema, node_->demand, *next_);
+    const size_t first_rows = turn_;
+    if (spec.keeps_side) Schedule(join);
+    turn_ = first_rows;
+  }
+
+  void Build(const step::Await& /*await*/) {
+    WaitForSides(false);
+    source_->Add(*next_);
+  }
+
+  void Build(const step::Union& /*all*/) {
+    for (const NodePtr& input : node_->inputs) built_.at(input.get()).consumers->Add(*next_);
   }
 
   void Build(const step::Store& store) {
     const bool waits = store.plan.standard_output && printing_;
-    printing_ |= store.plan.standard_output && !node_->stream;
-    Output& output = Wire<Output>(store.plan.make_sink(), !node_->stream && !waits, workers_);
-    flow().outputs.push_back(&output);
+    printing_ |= store.plan.standard_output && !node_->stream();
+    Output& output = Wire<Output>(store.plan.make_sink(), !node_->stream() && !waits, workers_);
+    cadence().outputs.push_back(&output);
   }
 
   size_t workers_;
-  Dataflow dataflow_;
-  std::map<const Node*, Fanout*> consumers_;
   std::map<const Node*, size_t> streams_;
+  Dataflow dataflow_;
+  std::map<size_t, Flow> stream_flows_;
+  std::map<const Node*, Built> built_;
+  size_t turns_ = 0;
   bool printing_ = false;  // An earlier static output has the standard output.
+
+  // Of the node being built.
   const Node* node_ = nullptr;
+  Fanout* source_ = nullptr;
   Fanout* next_ = nullptr;
+  size_t turn_ = 0;
 };
 
 }  // namespace
 
-Dataflow Instantiate(const Plan& plan, size_t workers) {
-  Builder builder(workers);
-  for (const Node* node : plan.Nodes()) builder.Add(*node);
-  return builder.Finish();
-}
+Dataflow Instantiate(const Plan& plan, size_t workers) { return Builder(plan.Nodes(), workers).Finish(); }
 
 }  // namespace trough

@@ -13,10 +13,12 @@ namespace {
 
 using Form = Expression::Form;
 
-/// Whether computing the expression twice would cost next to nothing.
+/// Whether it only rearranges its input, or views a part of a bag as COGROUP's do.
 bool IsTrivial(const Expr& expression) {
   const Form form = expression->form;
   const bool rearranges = form == Form::kTuple || (form == Form::kField && !expression->arguments[0]->type.open());
+  if (form == Form::kEachTuple || form == Form::kKeepTuples)
+    return IsRepeatable(expression) && IsTrivial(expression->arguments[0]);
   return form == Form::kColumn || form == Form::kConstant ||
          (rearranges && std::ranges::all_of(expression->arguments, IsTrivial));
 }
@@ -40,13 +42,16 @@ void SeeThroughRenaming(Node& node) {
     const step::Filter lowered{Substitute(filter->condition, renaming->columns)};
     node.inputs = {Then(below->input(), lowered, below->input()->schema, node.alias)};
     node.step = *renaming;
+  } else if (node.As<step::Await>() != nullptr) {
+    node.inputs = {Rebased(node, below->input(), below->input()->schema)};
+    node.step = *renaming;
   }
 }
 
 /// ORDER and then LIMIT keeps only the best rows. Over a window, it keeps only the best of each batch.
 void FuseLimit(Node& node) {
   const auto* limit = node.As<step::Limit>();
-  if (limit == nullptr) return;
+  if (limit == nullptr || limit->count->form != Form::kConstant) return;
   const NodePtr below = node.input();
   if (below->As<step::Project>() != nullptr && below->input()->As<step::Sort>() != nullptr) {
     const NodePtr lowered = Then(below->input(), *limit, below->input()->schema, node.alias);
@@ -55,12 +60,13 @@ void FuseLimit(Node& node) {
     node.inputs = {lowered};
   } else if (const auto* sort = below->As<step::Sort>()) {
     step::Sort best = *sort;
-    best.limit = std::min(best.limit, limit->count);
+    best.limit = std::min(best.limit, static_cast<size_t>(limit->count->constant.integer()));
     node.step = best;
     node.inputs = below->inputs;
-    if (const NodePtr window = node.input(); window->As<step::Window>() != nullptr) {
+    if (const NodePtr window = node.input();
+        window->As<step::Window>() != nullptr && std::ranges::all_of(best.keys, IsRepeatable)) {
       const NodePtr each_batch = Then(window->input(), best, window->schema, below->alias);
-      node.inputs = {Then(each_batch, window->step, window->schema, window->alias)};
+      node.inputs = {Rebased(*window, each_batch, window->schema)};
     }
   }
 }

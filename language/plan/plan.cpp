@@ -7,6 +7,9 @@ namespace {
 
 void Collect(Node& node, std::set<const Node*>& seen, std::vector<Node*>& nodes) {
   if (!seen.insert(&node).second) return;
+  for (const NodePtr& input : node.inputs) {
+    if (input->As<step::Side>() != nullptr) Collect(*input, seen, nodes);
+  }
   for (const NodePtr& input : node.inputs) Collect(*input, seen, nodes);
   nodes.push_back(&node);
 }
@@ -14,8 +17,15 @@ void Collect(Node& node, std::set<const Node*>& seen, std::vector<Node*>& nodes)
 }  // namespace
 
 NodePtr Then(NodePtr input, Node::Step step, Type schema, std::string alias) {
-  const bool stream = input->stream;
-  return std::make_shared<Node>(Node{std::move(step), {std::move(input)}, std::move(schema), std::move(alias), stream});
+  const Timing timing = input->timing;
+  return std::make_shared<Node>(Node{std::move(step), {std::move(input)}, std::move(schema), std::move(alias), timing});
+}
+
+NodePtr Rebased(const Node& node, NodePtr input, Type schema) {
+  auto copy = std::make_shared<Node>(node);
+  copy->inputs.front() = std::move(input);
+  copy->schema = std::move(schema);
+  return copy;
 }
 
 std::vector<Node*> Plan::Nodes() const {

@@ -7,6 +7,9 @@
 
 #include "engine/io/catalog.h"
 #include "operators/steps/aggregation.h"
+#include "operators/steps/join.h"
+#include "operators/steps/rank.h"
+#include "operators/steps/sessions.h"
 #include "operators/steps/sort.h"
 
 namespace trough {
@@ -42,9 +45,24 @@ struct Group {
 
 using Aggregation = AggregationSpec;
 using Sort = Ordering;
+using Rank = RankSpec;
+using Sessions = SessionSpec;
+using Side = SideSpec;
+
+/// Its inputs are the rows and a Side.
+using Join = JoinSpec;
+
+/// Its input is a static Side.
+struct Replay {};
+
+/// Passes on its first input, but only once the others, which are Sides that expressions read, are ready.
+struct Await {};
+
+/// The rows of all its inputs, whose columns are alike.
+struct Union {};
 
 struct Limit {
-  size_t count;
+  Expr count;
 };
 
 struct Store {
@@ -54,21 +72,29 @@ struct Store {
 
 }  // namespace step
 
+/// When a relation ticks.
+struct Timing {
+  std::shared_ptr<const BatchRule> rule;  // That of its LOAD; missing if it is static.
+  int64_t period = 1;                     // In batches.
+};
+
 struct Node;
 using NodePtr = std::shared_ptr<Node>;
 
 /// One step, and through its inputs all that it depends on. Several nodes may share an input.
 struct Node {
   using Step = std::variant<step::Load, step::Project, step::Filter, step::Unnest, step::Window, step::Group,
-                            step::Aggregation, step::Sort, step::Limit, step::Store>;
+                            step::Aggregation, step::Sort, step::Rank, step::Sessions, step::Side, step::Join,
+                            step::Replay, step::Await, step::Union, step::Limit, step::Store>;
 
   Step step;
   std::vector<NodePtr> inputs;
   Type schema;
   std::string alias;  // Of the statement that it came from.
-  bool stream = false;
+  Timing timing;
   Demand demand = Demand::Whole();  // What its consumers read, by column.
 
+  bool stream() const { return timing.rule != nullptr; }
   const NodePtr& input() const { return inputs.front(); }
 
   template <typename Kind>
@@ -80,11 +106,14 @@ struct Node {
 /// A step over `input`, for the statement that defines `alias`.
 NodePtr Then(NodePtr input, Node::Step step, Type schema, std::string alias);
 
+/// The same step as `node`, over another first input and with `schema`.
+NodePtr Rebased(const Node& node, NodePtr input, Type schema);
+
 /// A checked script. Only what leads to an output is in it.
 struct Plan {
   std::vector<NodePtr> outputs;  // In the order of the script.
 
-  /// Every node once, after its inputs.
+  /// Every node once, after its inputs. Sides come as early as they can, so that rows need not wait for them.
   std::vector<Node*> Nodes() const;
 };
 

@@ -48,13 +48,17 @@ class Cursor {
   /// One or more items with commas between them.
   template <typename Parse>
   auto List(Parse parse) {
-    std::vector items = {parse()};
-    while (Accept(",")) items.push_back(parse());
+    std::vector<decltype(parse())> items;
+    do {
+      items.push_back(parse());
+    } while (Accept(","));
     return items;
   }
 
+  const Token& last() const { return tokens_[at_ - 1]; }
+
   /// From `first` to the last token taken.
-  Span Since(const Span& first) const { return first.Through(tokens_[at_ - 1].span); }
+  Span Since(const Span& first) const { return first.Through(last().span); }
 
   /// Throws the ScriptError for the next token. `what` would have fitted; without it, those looked for are named.
   [[noreturn]] void Fail(std::string_view what = {}) const;

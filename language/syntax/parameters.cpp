@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/text/ascii.h"
+#include "engine/text/regex.h"
 #include "language/script_error.h"
 
 namespace trough {
@@ -10,11 +11,16 @@ namespace {
 
 class Preprocessor {
  public:
-  Preprocessor(const Script& script, Parameters& parameters)
-      : text_(script.text), parameters_(parameters), source_(std::make_shared<SourceText>(script)) {}
+  Preprocessor(const Script& script, Declarations& declarations, size_t begin, size_t end)
+      : text_(std::string_view(script.text).substr(0, end)),
+        parameters_(declarations.parameters),
+        macros_(declarations.macros),
+        source_(std::make_shared<SourceText>(script)),
+        at_(begin),
+        copied_(begin) {}
 
   std::shared_ptr<const SourceText> Run() {
-    if (text_.starts_with("\xEF\xBB\xBF")) Replace(3, "");
+    if (At("\xEF\xBB\xBF")) Replace(at_ + 3, "");
     while (at_ < text_.size()) Step();
     Replace(at_, "");
     return source_;
@@ -44,6 +50,8 @@ class Preprocessor {
       at_ = std::min(text_.find("*/", at_ + 2), text_.size());
     } else if (quote_ == 0 && c == '%' && AtDirective()) {
       Directive();
+    } else if (quote_ == 0 && EqualsIgnoringCase(text_.substr(at_, 6), "define") && TakeMacro()) {
+      return;
     } else if (At("\\$")) {
       Replace(at_ + 2, "$");
     } else if (c == '\\') {
@@ -75,6 +83,32 @@ class Preprocessor {
     }
     at = end + (braced ? 1 : 0);
     return &found->second;
+  }
+
+  /// If a macro's definition begins here, takes it out.
+  bool TakeMacro() {
+    static const Regex kDefinition(R"re((?xi) \G \b define \s+ (\w+) \s* \( ([\w\s,]*) \) \s* returns \s+ ([\w\s,]+)
+        ( \{ (?: [^{}'`/-]++ | '(?:\\.|[^'\\])*+' | `[^`]*+` | --.* | /\*(?s:.*?)\*/ | [/-] | (?4) )*+ \} )? )re");
+    RegexMatch match(kDefinition);
+    if (!match.Find(text_, at_)) return false;
+    const std::optional<std::string_view> body = match.Group(4);
+    if (!body) throw ScriptError(source_->script(), at_, LineEnd(), "this macro needs a body between { and }", "");
+    Macro macro{Words(*match.Group(2)), Words(*match.Group(3)), source_->script(), match.end() - body->size() + 1,
+                match.end() - 1};
+    if (macro.results.size() == 1 && EqualsIgnoringCase(macro.results[0], "void")) macro.results.clear();
+    macros_[std::string(*match.Group(1))] = std::move(macro);
+    Replace(match.end(), " ");
+    return true;
+  }
+
+  static std::vector<std::string> Words(std::string_view list) {
+    std::vector<std::string> words(1);
+    for (const char c : list) {
+      if (IsWordCharacter(c)) words.back() += c;
+      if (c == ',') words.emplace_back();
+    }
+    std::erase(words, "");
+    return words;
   }
 
   std::string_view DirectiveName() const { return text_.substr(at_ + 1, WordEnd(at_ + 1) - at_ - 1); }
@@ -124,16 +158,18 @@ class Preprocessor {
 
   std::string_view text_;
   Parameters& parameters_;
+  std::map<std::string, Macro>& macros_;
   std::shared_ptr<SourceText> source_;
-  size_t at_ = 0;
-  size_t copied_ = 0;
+  size_t at_;
+  size_t copied_;
   char quote_ = 0;
 };
 
 }  // namespace
 
-std::shared_ptr<const SourceText> Preprocess(const Script& script, Parameters& parameters) {
-  return Preprocessor(script, parameters).Run();
+std::shared_ptr<const SourceText> Preprocess(const Script& script, Declarations& declarations, size_t begin,
+                                             size_t end) {
+  return Preprocessor(script, declarations, begin, end).Run();
 }
 
 }  // namespace trough

@@ -32,7 +32,7 @@ class ExpressionParser {
     if (cursor_.Accept("*")) return open;
     Expression from = cursor_.Sees("..") ? open : Conditional();
     if (!cursor_.Accept("..")) return from;
-    constexpr std::array kFollowers = {"AS", "ASC", "DESC", "PARALLEL", "WINDOW", "USING"};
+    constexpr std::array kFollowers = {"AS", "ASC", "DESC", "PARALLEL", "WINDOW", "USING", "DENSE"};
     const bool follower = std::ranges::any_of(kFollowers, [&](const char* word) { return cursor_.Sees(word); });
     Expression to =
         cursor_.Sees(TokenKind::kPosition) || (cursor_.Sees(TokenKind::kWord) && !follower) ? Field() : open;

@@ -69,8 +69,25 @@ struct GenerateItem {
   Span as_span;
 };
 
+struct SortKey {
+  Expression value;
+  bool descending = false;
+};
+
+/// A statement in the block of a FOREACH.
+struct Nested {
+  enum class Form : uint8_t { kValue, kFilter, kOrder, kDistinct, kLimit, kForeach, kCross };
+
+  Name alias;
+  Form form = Form::kValue;
+  std::vector<Expression> operands;  // The value; or the bags, and then FILTER's condition or LIMIT's count.
+  std::vector<SortKey> keys;
+  std::vector<GenerateItem> items;
+};
+
 struct Foreach {
   Input input;
+  std::vector<Nested> block;
   std::vector<GenerateItem> items;
 };
 
@@ -79,18 +96,55 @@ struct Filter {
   Expression condition;
 };
 
-struct Group {
+/// An input of GROUP or JOIN.
+struct Keyed {
   Input input;
   std::vector<Expression> keys;  // None for ALL.
+  bool inner = false;            // Of a COGROUP: groups without a row of this input are dropped.
+  bool preserved = false;        // Of a JOIN: its rows without a match are kept.
+};
+
+struct Group {
+  std::vector<Keyed> inputs;
+};
+
+struct Join {
+  std::vector<Keyed> inputs;  // Without keys, it is a CROSS.
+};
+
+struct Union {
+  std::vector<Input> inputs;
+  bool by_name = false;
+};
+
+struct Cube {
+  struct Clause {
+    bool rollup = false;
+    std::vector<Expression> dimensions;
+  };
+
+  Input input;
+  std::vector<Clause> clauses;
+};
+
+struct Sample {
+  Input input;
+  Expression share;
+};
+
+/// Another name for a relation.
+struct Same {
+  Input input;
 };
 
 struct Distinct {
   Input input;
 };
 
-struct SortKey {
-  Expression value;
-  bool descending = false;
+struct Rank {
+  Input input;
+  std::vector<SortKey> keys;
+  bool dense = false;
 };
 
 struct Order {
@@ -103,13 +157,24 @@ struct Limit {
   Expression count;
 };
 
+/// A number of batches, or with a unit a length of time.
+struct Length {
+  int64_t count = 1;
+  Millis unit = 0;
+  Span span;
+};
+
 struct Window {
-  int64_t batches = 1;
+  enum class Form : uint8_t { kSliding, kAll, kSession };
+
+  Form form = Form::kSliding;
+  Length length;
+  std::optional<Length> slide;
   Span span;
 };
 
 struct Relation {
-  std::variant<Load, Foreach, Filter, Group, Distinct, Order, Limit> operation;
+  std::variant<Load, Foreach, Filter, Group, Join, Union, Cube, Sample, Same, Distinct, Rank, Order, Limit> operation;
   std::optional<Window> window;
   Span span;
 };
@@ -126,14 +191,45 @@ struct Store {
   Span span;
 };
 
-struct Dump {
+/// DUMP, DESCRIBE, EXPLAIN or ILLUSTRATE.
+struct Show {
+  enum class What : uint8_t { kRows, kSchema, kPlan, kSamples };
+
+  What what;
   Input input;
 };
 
-struct Describe {
+struct Split {
+  struct Branch {
+    Name alias;
+    std::optional<Expression> condition;  // None for OTHERWISE.
+    bool keeps_nulls = false;             // OTHERWISE ALL.
+  };
+
   Input input;
+  std::vector<Branch> branches;
 };
 
-using Statement = std::variant<Assignment, Store, Dump, Describe>;
+struct Assert {
+  Input input;
+  Expression condition;
+  std::string message;
+};
+
+/// A name for a function, loader or storer with its arguments.
+struct Define {
+  Name name;
+  UsingClause meaning;
+};
+
+struct MacroCall;
+
+using Statement = std::variant<Assignment, Store, Show, Split, Assert, Define, MacroCall>;
+
+/// A macro's body with its arguments put in. Of the aliases that it defines, only `results` outlive it.
+struct MacroCall {
+  std::vector<Name> results;
+  std::vector<Statement> body;
+};
 
 }  // namespace trough::syntax

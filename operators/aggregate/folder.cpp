@@ -41,15 +41,19 @@ void Folder::Drain() {
   for (size_t partition = 0; partition < partitions_; ++partition) {
     if (by_partition[partition].empty()) continue;
     std::vector<WorkerPane>& list = panes[partition];
-    if (list.empty() || list.back().keys != keys_) list.push_back({keys_, Pane(aggregates_)});
+    if (list.empty() || list.back().keys != keys_) list.push_back({batch_, keys_, Pane(aggregates_)});
     list.back().pane.Take(tally_, by_partition[partition]);
   }
 }
 
-std::vector<std::vector<WorkerPane>> Folder::TakePanes(BatchId batch) {
-  if (batch == batch_) Drain();
-  auto node = panes_.extract(batch);
-  return node ? std::move(node.mapped()) : std::vector<std::vector<WorkerPane>>();
+void Folder::TakePanes(BatchId oldest, BatchId newest, std::span<std::vector<WorkerPane>> by_partition) {
+  if (batch_ <= newest) Drain();
+  for (; !panes_.empty() && panes_.begin()->first <= newest; panes_.erase(panes_.begin())) {
+    auto& [batch, lists] = *panes_.begin();
+    for (size_t partition = 0; batch >= oldest && partition < partitions_; ++partition) {
+      std::ranges::move(lists[partition], std::back_inserter(by_partition[partition]));
+    }
+  }
 }
 
 void Folder::ForgetKeysBeyond(size_t live) {

@@ -26,6 +26,7 @@ struct WorkerKeys {
 
 /// A pane whose ids are still those of a worker.
 struct WorkerPane {
+  BatchId batch;
   std::shared_ptr<WorkerKeys> keys;
   Pane pane;
 };
@@ -39,8 +40,8 @@ class alignas(kCacheLine) Folder {
   /// `keys` is encoded; `inputs` has a column for each aggregate.
   void Fold(const Column& keys, const Chunk& inputs, BatchId batch, Arena& arena);
 
-  /// Removes the panes of a batch: for each partition, a list.
-  std::vector<std::vector<WorkerPane>> TakePanes(BatchId batch);
+  /// Removes the panes of the batches up to `newest`, and adds those from `oldest` on to their partitions' lists.
+  void TakePanes(BatchId oldest, BatchId newest, std::span<std::vector<WorkerPane>> by_partition);
 
   /// Starts afresh if it knows far more keys than the `live` ones, so that keys that have gone are freed.
   void ForgetKeysBeyond(size_t live);

@@ -7,16 +7,20 @@
 
 namespace trough {
 
-/// Accumulators for a State that is written for one group. A new State is that of no values, and it has:
+/// Accumulators for a State that is written for one group. It has:
 ///
 ///   using Input, Output;                             the types of the cells
-///   void Add(Input);                                 or AddNull(), if it counts nulls and looks at nothing else
+///   void Add(Input);                                 or AddNull(), if it counts nulls and looks at nothing else;
+///                                                    or AddRow(const Column&, size_t row), to read a column of tuples
 ///   void Merge(const State&);
 ///   void Subtract(const State&);                     only if that is exact
 ///   std::optional<Output> Result(int64_t rows, Arena&) const;
 template <typename State>
 class Folding final : public Accumulators {
  public:
+  /// `empty` is the state of no values. It may carry the aggregate's parameters.
+  explicit Folding(State empty) : empty_(std::move(empty)) {}
+
   static constexpr bool kCountsNulls = requires(State state) { state.AddNull(); };
   static constexpr bool kSubtracts = requires(State state) { state.Subtract(state); };
 
@@ -26,6 +30,8 @@ class Folding final : public Accumulators {
     for (size_t row = 0; row < ids.size(); ++row) {
       if constexpr (kCountsNulls) {
         if (values.nulls[row]) states_[ids[row]].AddNull();
+      } else if constexpr (requires(State state) { state.AddRow(values, row); }) {
+        if (!values.IsNull(row)) states_[ids[row]].AddRow(values, row);
       } else {
         if (!values.IsNull(row)) states_[ids[row]].Add(values.cells<typename State::Input>()[row]);
       }
@@ -35,9 +41,9 @@ class Folding final : public Accumulators {
   void MoveTo(GroupIds ids, Accumulators& pane, size_t at) override {
     if (states_.empty()) return;
     std::vector<State>& moved = StatesOf(pane);
-    moved.resize(at + ids.size());
+    moved.resize(at + ids.size(), empty_);
     for (size_t i = 0; i < ids.size(); ++i) {
-      if (ids[i] < states_.size()) moved[at + i] = std::exchange(states_[ids[i]], State{});
+      if (ids[i] < states_.size()) moved[at + i] = std::exchange(states_[ids[i]], empty_);
     }
   }
 
@@ -83,10 +89,9 @@ class Folding final : public Accumulators {
 
   Column Finish(GroupIds ids, std::span<const int64_t> rows, Arena& arena) const override {
     ColumnWriter<typename State::Output> results(ids.size(), arena);
-    const State none{};
     for (size_t i = 0; i < ids.size(); ++i) {
       const GroupId id = ids[i];
-      const State& newer = id < states_.size() ? states_[id] : none;
+      const State& newer = id < states_.size() ? states_[id] : empty_;
       if (kSubtracts || id >= older_.size()) {
         results.Set(i, newer.Result(rows[id], arena));
       } else {
@@ -101,18 +106,20 @@ class Folding final : public Accumulators {
  private:
   static std::vector<State>& StatesOf(Accumulators& pane) { return static_cast<Folding&>(pane).states_; }
 
-  static void Grow(std::vector<State>& states, size_t groups) {
-    if (states.size() < groups) states.resize(groups);
+  void Grow(std::vector<State>& states, size_t groups) const {
+    if (states.size() < groups) states.resize(groups, empty_);
   }
 
+  State empty_;
   std::vector<State> states_;
   std::vector<State> older_;  // The older of the two stacks.
 };
 
 template <typename State>
-Aggregate AggregateOf(Type input = KindOf<typename State::Input>(), Type result = KindOf<typename State::Output>()) {
+Aggregate AggregateOf(Type input = KindOf<typename State::Input>(), Type result = KindOf<typename State::Output>(),
+                      State empty = {}) {
   return {std::move(input), std::move(result), !Folding<State>::kCountsNulls,
-          [] { return std::make_unique<Folding<State>>(); }};
+          [empty] { return std::make_unique<Folding<State>>(empty); }};
 }
 
 }  // namespace trough

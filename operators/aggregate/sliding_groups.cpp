@@ -27,11 +27,12 @@ void SlidingGroups::Expire(BatchId oldest) {
   }
 }
 
-void SlidingGroups::Add(BatchId batch, std::vector<WorkerPane> panes, Arena& arena) {
+void SlidingGroups::Add(std::vector<WorkerPane> panes, bool expire, Arena& arena) {
+  std::ranges::stable_sort(panes, {}, &WorkerPane::batch);
   for (WorkerPane& folded : panes) {
-    if (folded.pane.takes > 2) folded.pane = Condense(folded.pane);
+    if (expire && folded.pane.takes > 2) folded.pane = Condense(folded.pane);
     Translate(folded, arena);
-    const Pane& pane = panes_.emplace_back(BatchPane{batch, std::move(folded.pane)}).pane;
+    const Pane& pane = folded.pane;
     tally_.rows.resize(size());
     size_t revived = 0;
     for (size_t i = 0; i < pane.ids.size(); ++i) {
@@ -40,8 +41,10 @@ void SlidingGroups::Add(BatchId batch, std::vector<WorkerPane> panes, Arena& are
       rows += pane.tally.rows[i];
     }
     live_ += revived;
-    entries_ += pane.ids.size();
     for (size_t i = 0; i < aggregates_.size(); ++i) tally_.states[i]->Merge(pane.ids, *pane.tally.states[i], size());
+    if (!expire) continue;
+    entries_ += pane.ids.size();
+    panes_.push_back({folded.batch, std::move(folded.pane)});
   }
 }
 

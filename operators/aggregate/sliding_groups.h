@@ -16,8 +16,8 @@ class alignas(kCacheLine) SlidingGroups {
   /// Removes the batches before `oldest`.
   void Expire(BatchId oldest);
 
-  /// Adds what the workers folded for a batch that is newer than all before.
-  void Add(BatchId batch, std::vector<WorkerPane> panes, Arena& arena);
+  /// Adds what the workers folded for batches that are newer than all before. Only if they `expire` are the panes kept.
+  void Add(std::vector<WorkerPane> panes, bool expire, Arena& arena);
 
   /// Frees the groups that have left the window, once they have cost about as much as doing so will.
   void Tidy(Arena& arena);

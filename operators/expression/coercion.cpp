@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.h"
+#include "engine/text/number.h"
+#include "operators/expression/arithmetic.h"
+#include "operators/expression/scalar.h"
 
 namespace trough {
 namespace {
@@ -68,8 +71,14 @@ Expr AsCondition(Expr value, std::string_view user) {
   return CastTo(std::move(value), Kind::kBoolean);
 }
 
-Expr AddressAsText(Expr value) {
-  return value->type.kind() == Kind::kAddress ? CastTo(std::move(value), Kind::kChararray) : value;
+Expr WholeNumber(Expr value) {
+  const auto whole = [](Value untyped) -> std::optional<int64_t> {
+    const Value number = AsNumber(untyped);
+    if (number.is_integer()) return number.integer();
+    return number.null() || std::trunc(number.real()) != number.real() ? std::nullopt
+                                                                       : FitInteger<int64_t>(number.real());
+  };
+  return Call("WHOLE", Kind::kLong, {std::move(value)}, Scalar(whole).kernel);
 }
 
 }  // namespace trough

@@ -16,7 +16,7 @@ Expr CheckedCast(Expr value, const Type& type);
 /// The value as a boolean. Throws BindError, naming `user`, if it is of another type.
 Expr AsCondition(Expr value, std::string_view user);
 
-/// The value with an address turned to its text, for what is defined on a chararray's characters.
-Expr AddressAsText(Expr value);
+/// An untyped number as a long; null if it has a fraction.
+Expr WholeNumber(Expr value);
 
 }  // namespace trough

@@ -208,7 +208,12 @@ Expr AsBag(Expr value, std::string_view user) {
 
 Expr EachTuple(Expr bag, std::span<const Named> fields) {
   Expression each{.form = Form::kEachTuple, .arguments = {bag}};
-  each.type = Type::Bag(TupleOf(fields, each.body));
+  if (std::ranges::any_of(fields, &Named::spread)) {
+    each.type = Kind::kBag;
+    each.body = {Splice(fields)};
+  } else {
+    each.type = Type::Bag(TupleOf(fields, each.body));
+  }
   if (bag->form == Form::kEachTuple) {
     for (Expr& field : each.body) field = Substitute(field, bag->body);
     each.arguments = bag->arguments;

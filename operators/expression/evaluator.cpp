@@ -1,10 +1,12 @@
 #include "operators/expression/evaluator.h"
 
 #include <array>
+#include <numeric>
 
 #include "engine/data/cast.h"
 #include "engine/data/reshape.h"
 #include "operators/aggregate/accumulators.h"
+#include "operators/keys/sorter.h"
 
 namespace trough {
 namespace {
@@ -54,6 +56,23 @@ Column KeepTuples(Column bags, const Expression& keep, Scratch& scratch) {
   return MakeBagColumn(ranges, Take(*bags.child, TrueRows(condition, arena), arena), bags.nulls, arena);
 }
 
+Column SortTuples(Column bags, const Expression& sort, Scratch& scratch) {
+  Arena& arena = scratch.arena;
+  bags = CompactBags(bags, arena);
+  Sorter sorter(Evaluator(TuplesAsRows(*bags.child, arena), scratch).Evaluate(sort.body), sort.descending, arena);
+  const std::span<Range> ranges = arena.CopyOf(bags.cells<Range>());
+  const std::span<Row> order = arena.Allocate<Row>(ranges.empty() ? 0 : ranges.back().begin + ranges.back().size);
+  Row kept = 0;
+  for (Range& range : ranges) {
+    const std::span<Row> rows = order.subspan(kept, range.size);
+    std::iota(rows.begin(), rows.end(), range.begin);
+    sorter.Sort(rows, sort.index);
+    range = {kept, static_cast<Row>(std::min(rows.size(), sort.index))};
+    kept += range.size;
+  }
+  return MakeBagColumn(ranges, Take(*bags.child, order.first(kept), arena), bags.nulls, arena);
+}
+
 }  // namespace
 
 Column Evaluator::Evaluate(const Expr& expression) {
@@ -95,6 +114,8 @@ Column Evaluator::Compute(const Expr& expression) {
       return EachTuple(operand, e, scratch_);
     case Form::kKeepTuples:
       return KeepTuples(operand, e, scratch_);
+    case Form::kSortTuples:
+      return SortTuples(operand, e, scratch_);
     default:
       return AggregateBags(*e.aggregate, operand, scratch_.arena);
   }

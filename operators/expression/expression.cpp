@@ -41,6 +41,18 @@ std::string CallToString(const Expression& call) {
 
 }  // namespace
 
+std::vector<Expr> ValuesOf(std::span<const Named> named) {
+  std::vector<Expr> values;
+  std::ranges::transform(named, std::back_inserter(values), &Named::value);
+  return values;
+}
+
+std::vector<Field> FieldsOf(std::span<const Named> named) {
+  std::vector<Field> fields;
+  for (const Named& field : named) fields.push_back({field.name, field.value->type});
+  return fields;
+}
+
 Expr Make(Expression expression) {
   auto made = std::make_shared<const Expression>(std::move(expression));
   if (!Foldable(*made)) return made;
@@ -67,6 +79,19 @@ Expr Call(std::string name, Type type, std::vector<Expr> arguments, Kernel kerne
                .arguments = std::move(arguments),
                .name = std::move(name),
                .kernel = std::move(kernel)});
+}
+
+Expr ChangingCall(std::string name, Type type, std::vector<Expr> arguments, Kernel kernel) {
+  return Make({.type = std::move(type),
+               .arguments = std::move(arguments),
+               .name = std::move(name),
+               .kernel = std::move(kernel),
+               .repeatable = false});
+}
+
+bool IsRepeatable(const Expr& expression) {
+  return expression->repeatable && std::ranges::all_of(expression->arguments, IsRepeatable) &&
+         std::ranges::all_of(expression->body, IsRepeatable);
 }
 
 Expr CastTo(Expr value, const Type& type) {
@@ -100,9 +125,10 @@ Expr WithArguments(const Expr& expression, const std::function<Expr(const Expr&)
 
 bool Equivalent(const Expr& a, const Expr& b) {
   if (a == b) return true;
-  return a->form == b->form && a->repeatable && a->index == b->index && a->type.SameAs(b->type) &&
-         (a->form == Form::kColumn || a->name == b->name) && Literal(a->constant) == Literal(b->constant) &&
-         std::ranges::equal(a->arguments, b->arguments, Equivalent) && std::ranges::equal(a->body, b->body, Equivalent);
+  return a->form == b->form && a->repeatable && a->index == b->index && a->descending == b->descending &&
+         a->type.SameAs(b->type) && (a->form == Form::kColumn || a->name == b->name) &&
+         Literal(a->constant) == Literal(b->constant) && std::ranges::equal(a->arguments, b->arguments, Equivalent) &&
+         std::ranges::equal(a->body, b->body, Equivalent);
 }
 
 std::string ToString(const Expr& expression) {
@@ -128,6 +154,9 @@ std::string ToString(const Expr& expression) {
       return fmt::format("{}.({})", argument(0), ToString(e.body));
     case Form::kKeepTuples:
       return fmt::format("(FILTER {} BY {})", argument(0), ToString(e.body));
+    case Form::kSortTuples:
+      return fmt::format("(ORDER {} BY {}{})", argument(0), ToString(e.body),
+                         e.index == SIZE_MAX ? "" : fmt::format(" LIMIT {}", e.index));
     default:
       return CallToString(e);
   }

@@ -33,14 +33,16 @@ struct Expression {
     kConditional,  // The second argument or the third; each is computed only for the rows that take it.
     kEachTuple,    // A bag with `body` computed for each tuple of the argument.
     kKeepTuples,   // The tuples of a bag for which `body` is true.
+    kSortTuples,   // The first `index` tuples of a bag, in the order of the keys in `body`.
     kAggregate,    // `aggregate` over a bag of one field.
   };
 
   Form form = Form::kCall;
   Type type;
   std::vector<Expr> arguments;
-  std::vector<Expr> body;  // Over the fields of a bag's tuples.
-  std::string name;        // Of a call, it tells apart all that the arguments do not.
+  std::vector<Expr> body;        // Over the fields of a bag's tuples.
+  std::vector<bool> descending;  // For each key.
+  std::string name;              // Of a call, it tells apart all that the arguments do not.
   size_t index = 0;
   Value constant;
   std::shared_ptr<const Arena> memory;  // Behind `constant`.
@@ -56,6 +58,9 @@ struct Named {
   bool spread = false;  // It is an open tuple that stands for all its fields, as `*` does if the schema is unknown.
 };
 
+std::vector<Expr> ValuesOf(std::span<const Named> named);
+std::vector<Field> FieldsOf(std::span<const Named> named);
+
 /// Shares an expression, after computing it if its arguments are constants.
 Expr Make(Expression expression);
 
@@ -63,6 +68,12 @@ Expr ColumnRef(size_t index, Type type, std::string name = {});
 Expr Constant(const Value& value, Type type);
 Expr Constant(const Value& value);
 Expr Call(std::string name, Type type, std::vector<Expr> arguments, Kernel kernel);
+
+/// A call whose result may differ each time, or from tick to tick.
+Expr ChangingCall(std::string name, Type type, std::vector<Expr> arguments, Kernel kernel);
+
+/// Whether it and all its parts always give the same for the same row.
+bool IsRepeatable(const Expr& expression);
 
 /// Converts unchecked; see coercion.h for what a script may ask. Does nothing if the type is already right.
 Expr CastTo(Expr value, const Type& type);

@@ -6,12 +6,6 @@
 
 namespace trough {
 
-std::vector<Expr> Invocation::values() const {
-  std::vector<Expr> values;
-  std::ranges::transform(arguments, std::back_inserter(values), &Named::value);
-  return values;
-}
-
 void Invocation::RequireCount(size_t least, size_t most) const {
   if (arguments.size() >= least && arguments.size() <= most) return;
   std::string wanted = std::to_string(least);
@@ -28,6 +22,7 @@ const FunctionRegistry& FunctionRegistry::Builtin() {
     RegisterPatternFunctions(registry);
     RegisterDateTimeFunctions(registry);
     RegisterAddressFunctions(registry);
+    RegisterWindowFunctions(registry);
     return registry;
   }();
   return kRegistry;

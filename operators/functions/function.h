@@ -18,12 +18,20 @@ struct FunctionDoc {
   std::string_view result;
 };
 
+/// The datetimes that WindowStart and WindowEnd give.
+struct WindowBounds {
+  Expr start;
+  Expr end;
+};
+
 /// A call of a function in a script.
 struct Invocation {
   std::string_view name;
   std::vector<Named> arguments;
+  std::vector<std::string> settings;  // The arguments that DEFINE gave its constructor.
+  std::optional<WindowBounds> window;
 
-  std::vector<Expr> values() const;
+  std::vector<Expr> values() const { return ValuesOf(arguments); }
 
   /// Calls the overload that fits the arguments best.
   Named Apply(const std::vector<Overload>& overloads) const { return {CallBest(name, overloads, values())}; }
@@ -69,5 +77,6 @@ void RegisterDateTimeFunctions(FunctionRegistry& registry);
 void RegisterPatternFunctions(FunctionRegistry& registry);
 void RegisterStringFunctions(FunctionRegistry& registry);
 void RegisterTokenize(FunctionRegistry& registry);
+void RegisterWindowFunctions(FunctionRegistry& registry);
 
 }  // namespace trough

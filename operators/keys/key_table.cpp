@@ -78,31 +78,50 @@ bool Same(const Packed& a, const Packed& b) {
 
 }  // namespace
 
+size_t SeededHash::operator()(std::string_view key) const {
+  return XXH3_64bits_withSeed(key.data(), key.size(), Seed().low);
+}
+
 KeyTable::KeyTable() : slots_(16) {}
+
+template <typename Found>
+[[gnu::always_inline]] inline void KeyTable::Probe(const Column& keys, size_t begin, Found found) const {
+  const std::string_view* texts = keys.cells<std::string_view>().data() + begin;
+  const size_t count = std::min(kRun, keys.size - begin);
+  const Packed seed = Seed();
+  const Slot* slots = slots_.data();
+  const size_t mask = slots_.size() - 1;
+  std::array<Packed, kRun> packed;
+  std::array<uint32_t, kRun> hashes;
+  for (size_t i = 0; i < count; ++i) {
+    hashes[i] = Pack(texts[i], texts[i].empty() && keys.IsNull(begin + i), seed, packed[i]);
+    __builtin_prefetch(&slots[hashes[i] & mask]);
+    __builtin_prefetch(&slots[hashes[i] & mask].hash);  // A slot may straddle two cache lines.
+  }
+  for (size_t i = 0; i < count; ++i) {
+    size_t place = hashes[i] & mask;
+    while (!Same(slots[place].key, packed[i]) && slots[place].key.high != 0) place = (place + 1) & mask;
+    found(begin + i, place, packed[i], hashes[i]);
+  }
+}
 
 std::span<const uint32_t> KeyTable::Intern(const Column& keys, Arena& arena) {
   const std::span<uint32_t> ids = arena.Allocate<uint32_t>(keys.size);
-  const std::string_view* texts = keys.cells<std::string_view>().data();
-  const Packed seed = Seed();
-  std::array<Packed, kRun> packed;
-  std::array<uint32_t, kRun> hashes;
   for (size_t begin = 0; begin < ids.size(); begin += kRun) {
-    const size_t count = std::min(kRun, ids.size() - begin);
-    Reserve(size() + count);
-    Slot* slots = slots_.data();
-    const size_t mask = slots_.size() - 1;
-    for (size_t i = 0; i < count; ++i) {
-      const std::string_view text = texts[begin + i];
-      hashes[i] = Pack(text, text.empty() && keys.IsNull(begin + i), seed, packed[i]);
-      __builtin_prefetch(&slots[hashes[i] & mask]);
-      __builtin_prefetch(&slots[hashes[i] & mask].hash);  // A slot may straddle two cache lines.
-    }
-    for (size_t i = 0; i < count; ++i) {
-      size_t place = hashes[i] & mask;
-      while (!Same(slots[place].key, packed[i]) && slots[place].key.high != 0) place = (place + 1) & mask;
-      Slot& slot = slots[place];
-      ids[begin + i] = slot.key.high != 0 ? slot.id : Insert(slot, packed[i], hashes[i]);
-    }
+    Reserve(size() + std::min(kRun, ids.size() - begin));
+    Probe(keys, begin, [&, slots = slots_.data()](size_t row, size_t place, const Packed& key, uint32_t hash) {
+      ids[row] = slots[place].key.high != 0 ? slots[place].id : Insert(slots[place], key, hash);
+    });
+  }
+  return ids;
+}
+
+std::span<const uint32_t> KeyTable::Find(const Column& keys, Arena& arena) const {
+  const std::span<uint32_t> ids = arena.Allocate<uint32_t>(keys.size);
+  for (size_t begin = 0; begin < ids.size(); begin += kRun) {
+    Probe(keys, begin, [&](size_t row, size_t place, const Packed& /*key*/, uint32_t /*hash*/) {
+      ids[row] = slots_[place].key.high != 0 ? slots_[place].id : kMissing;
+    });
   }
   return ids;
 }

@@ -22,6 +22,10 @@ class KeyTable {
   /// The id of each key, adding those that are new.
   std::span<const uint32_t> Intern(const Column& keys, Arena& arena);
 
+  /// The id of each key, or kMissing. Several threads may search at once.
+  std::span<const uint32_t> Find(const Column& keys, Arena& arena) const;
+  static constexpr uint32_t kMissing = UINT32_MAX;
+
   /// The keys with these ids. Long ones point into the table.
   Column Keys(std::span<const uint32_t> ids, Arena& arena) const;
 
@@ -41,6 +45,10 @@ class KeyTable {
     uint32_t hash;
   };
 
+  /// Calls `found(row, place, key, hash)` with the slot that holds each key of a run, or the free one where it belongs.
+  template <typename Found>
+  void Probe(const Column& keys, size_t begin, Found found) const;
+
   uint32_t Insert(Slot& slot, Packed key, uint32_t hash);
   void Reserve(size_t keys);
 
@@ -48,6 +56,14 @@ class KeyTable {
   std::vector<Packed> keys_;  // These two are by id.
   std::vector<uint32_t> hashes_;
   Arena long_keys_;
+};
+
+/// For other containers of keys that come from the input: a hash with the same secret seed.
+struct SeededHash {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming)
+  using is_avalanching = void;  // NOLINT(readability-identifier-naming)
+
+  size_t operator()(std::string_view key) const;
 };
 
 }  // namespace trough

@@ -24,37 +24,34 @@ void Aggregation::Push(const Chunk& rows, Worker& worker) {
 
 bool Aggregation::Close(const Tick& tick, Executor& executor) {
   std::vector<std::vector<WorkerPane>> panes(partitions_.size());
+  const bool expire = tick.batch != kStaticBatch && spec_.window != kEndless;
+  const BatchId oldest = expire ? tick.batch - spec_.window + 1 : kStaticBatch;
+  for (Folder& folder : folders_) folder.TakePanes(oldest, tick.batch, panes);
   size_t work = 0;
-  for (Folder& folder : folders_) {
-    auto by_partition = folder.TakePanes(tick.batch);
-    for (size_t partition = 0; partition < by_partition.size(); ++partition) {
-      for (WorkerPane& pane : by_partition[partition]) {
-        work += pane.pane.ids.size();
-        panes[partition].push_back(std::move(pane));
-      }
-    }
+  for (size_t partition = 0; partition < partitions_.size(); ++partition) {
+    work += partitions_[partition].size();
+    for (const WorkerPane& folded : panes[partition]) work += folded.pane.ids.size();
   }
-  for (const SlidingGroups& groups : partitions_) work += groups.size();
 
   const size_t tasks = work < kChunkRows ? 1 : partitions_.size();
   executor.ForEach(tasks, tick.batch, [&](size_t task, Worker& worker) {
     for (size_t partition = task; partition < partitions_.size(); partition += tasks) {
       SlidingGroups& groups = partitions_[partition];
-      if (tick.batch != kStaticBatch) groups.Expire(tick.batch - spec_.window + 1);
-      groups.Add(tick.batch, std::move(panes[partition]), worker.arena);
+      groups.Expire(oldest);
+      groups.Add(std::move(panes[partition]), expire, worker.arena);
       groups.Tidy(worker.arena);
       Emit(groups, worker);
     }
   });
 
-  size_t live = 0;
-  for (const SlidingGroups& groups : partitions_) live += groups.live();
-  for (Folder& folder : folders_) folder.ForgetKeysBeyond(live);
+  live_ = 0;
+  for (const SlidingGroups& groups : partitions_) live_ += groups.live();
+  for (Folder& folder : folders_) folder.ForgetKeysBeyond(live_);
   if (tick.batch == kStaticBatch) {
     folders_.clear();
     partitions_.clear();
   }
-  return live > 0;
+  return live_ > 0;
 }
 
 void Aggregation::Emit(const SlidingGroups& groups, Worker& worker) const {

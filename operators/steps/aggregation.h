@@ -33,6 +33,7 @@ class Aggregation final : public Operator, public Stage {
 
   void Push(const Chunk& rows, Worker& worker) override;
   bool Close(const Tick& tick, Executor& executor) override;
+  Holding holding() const override { return HoldingOf(spec_.window, live_ > 0); }
 
  private:
   void Emit(const SlidingGroups& groups, Worker& worker) const;
@@ -42,6 +43,7 @@ class Aggregation final : public Operator, public Stage {
   std::vector<Type> key_types_;
   std::vector<Folder> folders_;           // By worker.
   std::deque<SlidingGroups> partitions_;  // As many.
+  size_t live_ = 0;
   Operator& next_;
 };
 

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "operators/expression/evaluator.h"
+#include "operators/keys/grouped_rows.h"
 #include "operators/keys/key_encoding.h"
-#include "operators/keys/key_table.h"
 
 namespace trough {
 
@@ -25,33 +25,21 @@ bool Group::Close(const Tick& tick, Executor& executor) {
   if (table.chunks.empty()) return false;
   Arena arena;
   const Chunk all = Concatenate(table.chunks, arena);
-  KeyTable keys;
-  const std::span<const uint32_t> ids = keys.Intern(all.columns[0], arena);
+  const GroupedRows grouped(all.columns[0]);
 
-  // A counting sort of the rows by group.
-  const std::span<Range> bags = arena.Filled(keys.size(), Range{});
-  for (const uint32_t id : ids) ++bags[id].size;
-  Row begin = 0;
-  for (Range& bag : bags) {
-    const Row size = bag.size;
-    bag = {begin, 0};
-    begin += size;
-  }
-  const std::span<Row> order = arena.Allocate<Row>(all.size);
-  for (Row row = 0; row < all.size; ++row) order[bags[ids[row]].begin + bags[ids[row]].size++] = row;
-
-  ForEachRange(keys.size(), tick, executor, [&](Range groups, Worker& worker) {
+  ForEachRange(grouped.ranges.size(), tick, executor, [&](Range groups, Worker& worker) {
     const std::span<uint32_t> group_ids = worker.arena.Allocate<uint32_t>(groups.size);
     std::iota(group_ids.begin(), group_ids.end(), groups.begin);
-    const std::span<Range> ranges = worker.arena.CopyOf<Range>(bags.subspan(groups.begin, groups.size));
+    const std::span<Range> ranges =
+        worker.arena.CopyOf<Range>(std::span(grouped.ranges).subspan(groups.begin, groups.size));
     const Row first = ranges.front().begin;
     for (Range& range : ranges) range.begin -= first;
-    const std::span<const Row> members = order.subspan(first, ranges.back().begin + ranges.back().size);
+    const std::span<const Row> members =
+        std::span(grouped.order).subspan(first, ranges.back().begin + ranges.back().size);
 
-    const std::span<Column> columns = worker.arena.Allocate<Column>(keys_.size() + 1);
-    std::ranges::copy(DecodeKeys(keys.Keys(group_ids, worker.arena), key_types_, worker).columns, columns.begin());
-    columns.back() = MakeBagColumn(ranges, Take(all.columns[1], members, worker.arena), nullptr, worker.arena);
-    next_.Push({groups.size, columns}, worker);
+    const Column bags = MakeBagColumn(ranges, Take(all.columns[1], members, worker.arena), nullptr, worker.arena);
+    const Chunk keys = DecodeKeys(grouped.keys.Keys(group_ids, worker.arena), key_types_, worker);
+    next_.Push(SideBySide(keys, {groups.size, {&bags, 1}}, worker.arena), worker);
   });
   return true;
 }

@@ -1,5 +1,7 @@
 #include "operators/steps/limit.h"
 
+#include "operators/expression/evaluator.h"
+
 namespace trough {
 namespace {
 
@@ -11,6 +13,8 @@ Chunk Head(const Chunk& rows, size_t most, Arena& arena) {
 
 // A worker meets rows in the order of the input, so the first of all are among the first of each.
 void Limit::Push(const Chunk& rows, Worker& worker) {
+  const Column count = Evaluator({.size = 1}, worker).Evaluate(count_);
+  limit_ = static_cast<size_t>(std::max<int64_t>(count.cells<int64_t>()[0], 0));
   KeptRows& kept = kept_.For(worker);
   kept.Add(Head(rows, limit_ - kept.size, worker.arena), worker.sequence);
   seen_ += rows.size;

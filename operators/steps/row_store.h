@@ -37,6 +37,12 @@ Table Assemble(std::vector<Kept> by_worker) {
   return table;
 }
 
+/// Pushes chunks downstream side by side, the small ones together.
+void PushAll(std::span<const Chunk> chunks, const Tick& tick, Executor& executor, Operator& next);
+
+/// The columns of `left` followed by those of `right`, which has as many rows.
+Chunk SideBySide(const Chunk& left, const Chunk& right, Arena& arena);
+
 /// Runs `task(range, worker)` side by side for the runs of kChunkRows that make up `size` rows.
 template <typename Task>
 void ForEachRange(size_t size, const Tick& tick, Executor& executor, Task task) {

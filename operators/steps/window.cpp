@@ -7,26 +7,15 @@ void Window::Push(const Chunk& rows, Worker& worker) {
 }
 
 bool Window::Close(const Tick& tick, Executor& executor) {
-  while (!panes_.empty() && panes_.front().first <= tick.batch - batches_) panes_.pop_front();
-  if (Table rows = Assemble(kept_.Take(tick.batch)); !rows.chunks.empty())
-    panes_.emplace_back(tick.batch, std::move(rows));
-
-  // Small chunks go downstream together.
-  std::vector<std::vector<Chunk>> tasks;
-  size_t size = kChunkRows;
-  for (const auto& [batch, rows] : panes_) {
-    for (const Chunk& chunk : rows.chunks) {
-      if (size + chunk.size > kChunkRows) {
-        tasks.emplace_back();
-        size = 0;
-      }
-      tasks.back().push_back(chunk);
-      size += chunk.size;
-    }
+  for (BatchId batch = kept_.first(); batch <= tick.batch; batch = kept_.first()) {
+    panes_.emplace_back(batch, Assemble(kept_.Take(batch)));
   }
-  executor.ForEach(tasks.size(), tick.batch,
-                   [&](size_t task, Worker& worker) { next_.Push(Concatenate(tasks[task], worker.arena), worker); });
-  return !panes_.empty();
+  while (!panes_.empty() && panes_.front().first + batches_ <= tick.batch) panes_.pop_front();
+  std::vector<Chunk> chunks;
+  for (const auto& [batch, rows] : panes_) chunks.insert(chunks.end(), rows.chunks.begin(), rows.chunks.end());
+  PushAll(chunks, tick, executor, next_);
+  if (batches_ == 1) panes_.clear();
+  return !chunks.empty();
 }
 
 }  // namespace trough

@@ -11,7 +11,7 @@ TEST(Functions, EachExampleGivesItsResult) {
   for (const Function& function : FunctionRegistry::Builtin().functions()) {
     if (function.doc.example.ends_with(".mmdb')")) continue;  // test_functions.py writes that file, and runs these.
     SCOPED_TRACE(function.doc.example);
-    Rig rig(fmt::format("STORE (FOREACH (LOAD 'rest:in') GENERATE {}) INTO 'seen:out';", function.doc.example));
+    Rig rig(fmt::format("STORE (FOREACH (LOAD 'live:in') GENERATE {}) INTO 'seen:out';", function.doc.example));
     rig.Feed("one row\n");
     rig.End();
     EXPECT_EQ(rig.rows(), std::vector<Lines>{Lines{std::string(function.doc.result)}});

@@ -1,0 +1,110 @@
+#include "operators/aggregate/nested_aggregates.h"
+
+#include <string>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "engine/data/cast.h"
+#include "operators/aggregate/folding.h"
+#include "operators/keys/key_encoding.h"
+#include "operators/keys/key_table.h"
+
+namespace trough {
+namespace {
+
+/// Counts how often each value stands in the window, so that a pane can be subtracted.
+struct Multiset {
+  using Input = std::string_view;
+  using Output = int64_t;
+
+  void Add(std::string_view key) {
+    const auto known = counts.find(key);
+    ++(known != counts.end() ? known->second : counts[std::string(key)]);
+  }
+  void Merge(const Multiset& other) {
+    for (const auto& [key, count] : other.counts) counts[key] += count;
+  }
+  void Subtract(const Multiset& other) {
+    for (const auto& [key, count] : other.counts) {
+      if (const auto known = counts.find(key); (known->second -= count) == 0) counts.erase(known);
+    }
+  }
+  int64_t Result(int64_t /*rows*/, Arena& /*arena*/) const { return std::ssize(counts); }
+
+  boost::unordered_flat_map<std::string, int64_t, SeededHash, std::equal_to<>> counts;
+};
+
+class Best {
+ public:
+  using Input = Value;
+  using Output = Value;
+
+  struct Order {
+    std::vector<bool> descending;
+    size_t limit;
+  };
+
+  explicit Best(std::shared_ptr<const Order> order) : order_(std::move(order)) {}
+
+  /// Most rows lose to the worst so far on their first key, and are never boxed.
+  void AddRow(const Column& rows, size_t row) {
+    thread_local Arena boxes;
+    const ArenaScope scope(boxes);
+    const auto key_at = [&](size_t key) { return Box(rows.child[key], row, boxes); };
+    if (entries_.size() == order_->limit && (entries_.empty() || !Before(key_at, *entries_.back()))) return;
+    auto entry = std::make_shared<Entry>();
+    entry->fields = Box(rows, row, boxes).CopyTo(entry->memory).items();
+    Insert(std::move(entry));
+  }
+
+  void Merge(const Best& other) {
+    for (const auto& entry : other.entries_) Insert(entry);
+  }
+
+  Value Result(int64_t /*rows*/, Arena& arena) const {
+    const std::span<Value> tuples = arena.Allocate<Value>(entries_.size());
+    std::ranges::transform(entries_, tuples.begin(), [](const auto& entry) { return entry->fields.back(); });
+    return Value::Bag(tuples);
+  }
+
+ private:
+  struct Entry {
+    Arena memory;
+    std::span<const Value> fields;
+  };
+
+  template <typename KeyAt>
+  bool Before(KeyAt key_at, const Entry& entry) const {
+    for (size_t key = 0; key < order_->descending.size(); ++key) {
+      const std::weak_ordering order = Compare(key_at(key), entry.fields[key]);
+      if (std::is_neq(order)) return std::is_lt(order) != order_->descending[key];
+    }
+    return false;
+  }
+
+  void Insert(std::shared_ptr<const Entry> entry) {
+    const auto key_at = [&](size_t key) { return entry->fields[key]; };
+    const auto place = std::ranges::partition_point(entries_, [&](const auto& kept) { return !Before(key_at, *kept); });
+    entries_.insert(place, std::move(entry));
+    if (entries_.size() > order_->limit) entries_.pop_back();
+  }
+
+  std::shared_ptr<const Order> order_;
+  std::vector<std::shared_ptr<const Entry>> entries_;  // In order.
+};
+
+}  // namespace
+
+Aggregate DistinctCount() { return AggregateOf<Multiset>(); }
+
+Expr DistinctKey(std::vector<Expr> fields) {
+  return Call("KEY", Kind::kChararray, std::move(fields),
+              [](const Chunk& keys, Scratch& scratch) { return EncodeKeys(keys, scratch.arena); });
+}
+
+Aggregate BestTuples(Type input, std::vector<bool> descending, size_t limit) {
+  const Best empty(std::make_shared<const Best::Order>(Best::Order{std::move(descending), limit}));
+  return AggregateOf<Best>(std::move(input), Kind::kBytearray, empty);
+}
+
+}  // namespace trough

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "operators/aggregate/accumulators.h"
+#include "operators/expression/expression.h"
+
+namespace trough {
+
+// The aggregates that the optimiser puts in place of a nested block's operators, so that they need no bags either.
+
+/// COUNT of a DISTINCT. Its input is DistinctKey's.
+Aggregate DistinctCount();
+Expr DistinctKey(std::vector<Expr> fields);
+
+/// LIMIT of an ORDER. Its input is a tuple of the sort keys and, last, the tuple to keep; its result is a boxed bag.
+Aggregate BestTuples(Type input, std::vector<bool> descending, size_t limit);
+
+}  // namespace trough

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "engine/data/demand.h"
+#include "operators/expression/expression.h"
+#include "operators/steps/row_store.h"
+
+namespace trough {
+
+struct RankSpec {
+  std::vector<Expr> keys;  // The rows come sorted by these. With none, no two rows tie.
+  bool dense = false;
+};
+
+/// Adds a last column with each row's rank, from 1.
+class Rank final : public Operator, public Stage {
+ public:
+  Rank(RankSpec spec, Demand demand, size_t workers, Operator& next)
+      : spec_(std::move(spec)), demand_(std::move(demand)), kept_(workers), next_(next) {}
+
+  void Push(const Chunk& rows, Worker& worker) override;
+  bool Close(const Tick& tick, Executor& executor) override;
+
+ private:
+  RankSpec spec_;
+  Demand demand_;
+  PerBatch<KeptRows> kept_;  // With the encoded key in the place of the rank.
+  Operator& next_;
+};
+
+}  // namespace trough

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "engine/data/demand.h"
+#include "operators/expression/expression.h"
+#include "operators/keys/grouped_rows.h"
+#include "operators/steps/row_store.h"
+
+namespace trough {
+
+/// A whole relation that other steps look into: the side of a join that is hashed, a relation used as a scalar, or a
+/// static relation that a stream meets at every tick.
+struct SideTable {
+  Chunk rows;
+  std::optional<GroupedRows> groups;       // If it has keys.
+  std::vector<std::atomic<bool>> matched;  // By group, for an outer join.
+  Table kept;
+  Scratch scratch;
+};
+
+/// Where the current table is. It changes only between rounds.
+using SideSlot = std::shared_ptr<std::unique_ptr<SideTable>>;
+
+struct SideSpec {
+  SideSlot slot = std::make_shared<std::unique_ptr<SideTable>>();
+  std::vector<Expr> keys;
+};
+
+/// Builds a SideTable from each batch.
+class Side final : public Operator, public Stage {
+ public:
+  Side(SideSpec spec, Type schema, Demand demand, size_t workers)
+      : spec_(std::move(spec)), schema_(std::move(schema)), demand_(std::move(demand)), kept_(workers) {}
+
+  void Push(const Chunk& rows, Worker& worker) override;
+  bool Close(const Tick& tick, Executor& executor) override;
+
+ private:
+  SideSpec spec_;
+  Type schema_;
+  Demand demand_;
+  PerBatch<KeptRows> kept_;  // The last column is the encoded key, if there are keys.
+};
+
+/// Pushes the rows of a side at every tick.
+class Replay final : public Stage {
+ public:
+  Replay(SideSlot slot, Operator& next) : slot_(std::move(slot)), next_(next) {}
+  bool Close(const Tick& tick, Executor& executor) override;
+
+ private:
+  SideSlot slot_;
+  Operator& next_;
+};
+
+/// The encoded keys of a join, which are null where any part is: such a key matches nothing.
+Column JoinKeys(const Chunk& keys, Arena& arena);
+
+/// The one row of a side, as a tuple: null if there is none, and a RunError if there are several.
+Expr ScalarRow(const std::string& alias, const Type& schema, SideSlot slot);
+
+}  // namespace trough
