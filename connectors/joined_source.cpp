@@ -132,10 +132,17 @@ class JoinedSource final : public Source {
 
 InputPlan JoinInputs(std::vector<InputPlan> inputs) {
   if (inputs.size() == 1) return std::move(inputs.front());
+  const auto version = [inputs] {
+    std::string all;
+    for (const InputPlan& input : inputs) all += input.version();
+    return all;
+  };
+  const bool versioned = std::ranges::all_of(inputs, [](const InputPlan& input) { return input.version != nullptr; });
   return {.live = std::ranges::any_of(inputs, &InputPlan::live),
           .at_rest = std::ranges::all_of(inputs, &InputPlan::at_rest),
           .ends_batches = std::ranges::all_of(inputs, &InputPlan::ends_batches),
-          .make_source = [inputs] { return std::make_unique<JoinedSource>(inputs); }};
+          .make_source = [inputs] { return std::make_unique<JoinedSource>(inputs); },
+          .version = versioned ? std::function(version) : nullptr};
 }
 
 }  // namespace trough

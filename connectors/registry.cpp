@@ -112,8 +112,13 @@ LoadPlan ConnectorRegistry::BindLoad(const LoadRequest& request) {
   batching.marked = input.ends_batches && !batching.stream() && !batching.event_time;
   if (input.live && !batching.stream()) batching.millis = kDefaultBatch;
   ReadEventTime(options, batching);
-  return {
-      format.schema, batching, input.live, input.at_rest, std::move(input.make_source), std::move(format.make_decoder)};
+  return {format.schema,
+          batching,
+          input.live,
+          input.at_rest,
+          std::move(input.make_source),
+          std::move(format.make_decoder),
+          std::move(input.version)};
 }
 
 StorePlan ConnectorRegistry::BindStore(const StoreRequest& request) {

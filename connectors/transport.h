@@ -25,6 +25,7 @@ struct InputPlan {
   bool at_rest = false;
   bool ends_batches = false;  // The source marks batches of its own, which serve if the script has no rule.
   std::function<std::unique_ptr<Source>()> make_source;
+  std::function<std::string()> version;  // As in LoadPlan.
 };
 
 /// A STORE, as its transport is asked to write it.

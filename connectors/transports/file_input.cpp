@@ -144,10 +144,12 @@ Transport FileInput() {
               [](const InputRequest& request) {
                 const std::string& path = request.location.path;
                 std::error_code unknown;  // Start reports it.
-                return InputPlan{.at_rest = !std::filesystem::is_other(path, unknown),
-                                 .make_source = [path, framing = request.framing] {
-                                   return std::make_unique<FileSource>(path, framing);
-                                 }};
+                InputPlan plan{.at_rest = !std::filesystem::is_other(path, unknown),
+                               .make_source = [path, framing = request.framing] {
+                                 return std::make_unique<FileSource>(path, framing);
+                               }};
+                if (plan.at_rest) plan.version = [path] { return VersionOfFiles(path); };
+                return plan;
               },
           .peek = [](const Location& location) { return PeekAtFiles(ListFiles(location.path)); }};
 }

@@ -1,6 +1,7 @@
 #include "connectors/transports/file_list.h"
 
 #include <glob.h>
+#include <sys/stat.h>
 
 #include <filesystem>
 #include <memory>
@@ -74,6 +75,17 @@ std::vector<std::string> ListFiles(const std::string& pattern) {
 
 std::vector<std::string> FindFiles(const std::string& pattern) {
   return Search(pattern).value_or(std::vector<std::string>());
+}
+
+std::string VersionOfFiles(const std::string& pattern) {
+  std::string version;
+  for (const std::string& path : FindFiles(pattern)) {
+    struct stat status{};
+    stat(path.c_str(), &status);
+    version += fmt::format("{} {} {} {}.{}\n", path, status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                           status.st_mtim.tv_nsec);
+  }
+  return version;
 }
 
 }  // namespace trough

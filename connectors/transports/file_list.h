@@ -13,4 +13,7 @@ std::vector<std::string> ListFiles(const std::string& pattern);
 /// The same, of files that come and go: what is missing, or vanishes while it is listed, is no error.
 std::vector<std::string> FindFiles(const std::string& pattern);
 
+/// A text that changes whenever one of those files is written, replaced, added or removed.
+std::string VersionOfFiles(const std::string& pattern);
+
 }  // namespace trough

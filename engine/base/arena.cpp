@@ -14,6 +14,7 @@ void Arena::OpenPage(size_t bytes) {
   auto page = std::find_if(unused, pages_.end(), [&](const Page& p) { return p.size >= bytes; });
   if (page == pages_.end()) {
     const size_t size = std::max(bytes, std::clamp(capacity_ / 2, kFirstPage, kLargestPage));
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays)
     page = pages_.insert(page, Page{std::make_unique_for_overwrite<char[]>(size + kPadding), size});
     capacity_ += size;
   }

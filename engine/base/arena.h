@@ -64,7 +64,7 @@ class Arena {
   static constexpr size_t kAlignment = 8;
 
   struct Page {
-    std::unique_ptr<char[]> bytes;
+    std::unique_ptr<char[]> bytes;  // NOLINT(modernize-avoid-c-arrays)
     size_t size;
   };
 

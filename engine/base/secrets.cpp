@@ -31,7 +31,7 @@ std::string MaskSecrets(std::string_view text) {
   std::string masked;
   const char* copied = text.data();
   for (const std::string_view secret : FindSecrets(text)) {
-    masked.append(copied, secret.data()).append("***");
+    masked.append(copied, secret.begin()).append("***");
     copied = secret.data() + secret.size();
   }
   return masked.append(copied, text.data() + text.size());

@@ -6,9 +6,9 @@
 namespace trough {
 
 std::string_view KindName(Kind kind) {
-  constexpr std::array<std::string_view, 13> kNames = {"null",   "boolean",  "int",       "long",      "float",
-                                                       "double", "datetime", "chararray", "chararray", "bytearray",
-                                                       "map",    "tuple",    "bag"};
+  constexpr std::array<std::string_view, 15> kNames = {"null",      "boolean",   "int",        "long",     "biginteger",
+                                                       "float",     "double",    "bigdecimal", "datetime", "chararray",
+                                                       "chararray", "bytearray", "map",        "tuple",    "bag"};
   static_assert(kNames.size() == static_cast<size_t>(Kind::kBag) + 1);
   return kNames[static_cast<size_t>(kind)];
 }

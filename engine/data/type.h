@@ -15,8 +15,10 @@ enum class Kind : uint8_t {
   kBoolean,
   kInt,
   kLong,
+  kBigInteger,
   kFloat,
   kDouble,
+  kBigDecimal,
   kDateTime,
   kChararray,
   kAddress,    // To a script, a chararray. Held as the 4 or 16 bytes of an IP address until its text is needed.
@@ -26,7 +28,8 @@ enum class Kind : uint8_t {
   kBag,
 };
 
-constexpr bool IsNumber(Kind kind) { return kind >= Kind::kInt && kind <= Kind::kDouble; }
+constexpr bool IsNumber(Kind kind) { return kind >= Kind::kInt && kind <= Kind::kBigDecimal; }
+constexpr bool IsBig(Kind kind) { return kind == Kind::kBigInteger || kind == Kind::kBigDecimal; }
 constexpr bool IsComplex(Kind kind) { return kind >= Kind::kMap; }
 
 /// Pig's name for the kind, such as "chararray".
@@ -60,8 +63,10 @@ class Type {
   /// A bag's tuple, or a map's values.
   const Type& element() const;
 
-  /// The kind of column that holds this type. Maps and open tuples are boxed, like untyped fields.
-  Kind storage() const { return kind_ == Kind::kMap || kind_ == Kind::kNull || open() ? Kind::kBytearray : kind_; }
+  /// The kind of column that holds this type. Maps, open tuples and big numbers are boxed, like untyped fields.
+  Kind storage() const {
+    return kind_ == Kind::kMap || kind_ == Kind::kNull || IsBig(kind_) || open() ? Kind::kBytearray : kind_;
+  }
 
   /// Whether the two hold the same values, whatever their fields are called.
   bool SameAs(const Type& other) const;

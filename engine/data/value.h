@@ -38,6 +38,8 @@ class Value {
   explicit Value(const char*) = delete;  // Would be taken for a boolean.
 
   static Value Bytes(std::string_view bytes) { return {Kind::kBytearray, bytes.data(), bytes.size()}; }
+  /// A biginteger or a bigdecimal, held as the `text()` that Java would print.
+  static Value Big(Kind kind, std::string_view digits) { return {kind, digits.data(), digits.size()}; }
   static Value Tuple(std::span<const Value> fields) { return {Kind::kTuple, fields.data(), fields.size()}; }
   /// Each item is a tuple.
   static Value Bag(std::span<const Value> tuples) { return {Kind::kBag, tuples.data(), tuples.size()}; }

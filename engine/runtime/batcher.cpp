@@ -15,8 +15,8 @@ Tick AlignedTick(BatchId batch, Millis length) {
 /// Batches in the order of arrival, closed by the clock, a count or a size.
 class ArrivalBatcher final : public Batcher {
  public:
-  ArrivalBatcher(const BatchRule& rule, Millis now)
-      : rule_(rule), now_(now), open_(SlotOf(now)), starts_{{open_, now}} {}
+  ArrivalBatcher(BatchRule rule, Millis now)
+      : rule_(std::move(rule)), now_(now), open_(SlotOf(now)), starts_{{open_, now}} {}
 
   bool ordered() const override { return true; }
 
@@ -106,7 +106,7 @@ class FileTimeBatcher final : public Batcher {
 /// Event time in all other sources: the newest time seen is the clock, and a batch closes `max_delay` after its end.
 class WatermarkBatcher final : public Batcher {
  public:
-  WatermarkBatcher(const BatchRule& rule, bool live) : rule_(rule), live_(live) {}
+  WatermarkBatcher(BatchRule rule, bool live) : rule_(std::move(rule)), live_(live) {}
 
   bool ordered() const override { return true; }
 

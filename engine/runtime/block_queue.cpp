@@ -98,4 +98,9 @@ SourceStatistics::Counts BlockQueue::reported() const {
   return reported_;
 }
 
+Millis BlockQueue::lag() const {
+  const std::lock_guard lock(mutex_);
+  return blocks_.empty() ? 0 : std::max<Millis>(clock_.Now() - blocks_.front().arrival, 0);
+}
+
 }  // namespace trough

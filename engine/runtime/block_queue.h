@@ -38,6 +38,7 @@ class BlockQueue final : public Inlet {
   void Unblock();
 
   SourceStatistics::Counts reported() const;
+  Millis lag() const;
 
  private:
   bool HasRoom() const;

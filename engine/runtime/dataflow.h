@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/io/catalog.h"
+#include "engine/io/statistics.h"
 #include "engine/runtime/operator.h"
 #include "engine/runtime/output.h"
 
@@ -46,6 +47,7 @@ struct Dataflow {
   std::vector<Flow> static_flows;  // Each is read to its end and ticks once, before the next begins.
   std::vector<Flow> streams;       // These then run side by side.
   std::vector<Reloadable> reloadables;
+  std::vector<std::pair<StepStatistics, const Fanout*>> meters;
   std::vector<std::shared_ptr<void>> parts;
 
   /// Makes a part that lives as long as the dataflow.

@@ -83,6 +83,7 @@ void Job::Stop() {
 
 JobStatistics Job::Statistics() const {
   JobStatistics statistics;
+  for (const auto& [step, meter] : dataflow_.meters) statistics.steps.emplace_back(step).rows = meter->rows();
   for (const Timeline& timeline : timelines_) {
     for (const auto& scan : timeline.scans()) statistics.sources.push_back(scan->Statistics());
   }

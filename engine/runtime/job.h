@@ -20,7 +20,7 @@ struct JobOptions {
 /// A running script. The thread that calls Run, or Step, is "the job's thread".
 class Job {
  public:
-  enum class Progress { kWorking, kWaiting, kFinished };
+  enum class Progress : uint8_t { kWorking, kWaiting, kFinished };
 
   Job(Dataflow dataflow, const JobOptions& options);
 

@@ -54,6 +54,7 @@ class Fanout final : public Operator {
 
   void Push(const Chunk& rows, Worker& worker) override {
     if (rows.size == 0) return;
+    rows_.fetch_add(rows.size, std::memory_order_relaxed);
     for (Operator* consumer : consumers_) {
       const ArenaScope scope(worker.arena);
       consumer->Push(rows, worker);
@@ -62,8 +63,11 @@ class Fanout final : public Operator {
 
   bool WantsMore() const override { return std::ranges::any_of(consumers_, &Operator::WantsMore); }
 
+  uint64_t rows() const { return rows_; }
+
  private:
   std::vector<Operator*> consumers_;
+  std::atomic<uint64_t> rows_ = 0;
 };
 
 /// State for each worker and batch, so that workers gather without locks.

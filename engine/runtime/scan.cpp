@@ -171,6 +171,7 @@ SourceStatistics Scan::Statistics() const {
   const std::lock_guard lock(mutex_);
   SourceStatistics statistics = statistics_;
   statistics.reported.merge(queue_.reported());
+  statistics.lag = queue_.lag();
   return statistics;
 }
 

@@ -22,9 +22,9 @@ PCRE2_SPTR Units(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(te
 
 /// The limits on a search, with the calling thread's stack for compiled patterns.
 pcre2_match_context* ThreadLimits() {
-  thread_local const std::shared_ptr<pcre2_jit_stack> stack(pcre2_jit_stack_create(kFirstStack, kLargestStack, nullptr),
-                                                            pcre2_jit_stack_free);
-  thread_local const std::shared_ptr<pcre2_match_context> limits = [] {
+  thread_local std::shared_ptr<pcre2_jit_stack> stack(pcre2_jit_stack_create(kFirstStack, kLargestStack, nullptr),
+                                                      pcre2_jit_stack_free);
+  thread_local std::shared_ptr<pcre2_match_context> limits = [] {
     pcre2_match_context* context = pcre2_match_context_create(nullptr);
     pcre2_set_match_limit(context, kMatchLimit);
     pcre2_jit_stack_assign(context, nullptr, stack.get());

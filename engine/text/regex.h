@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -13,7 +14,7 @@ namespace trough {
 /// A compiled pattern in Java's dialect, over UTF-8 text that need not be valid. Threads may share it.
 class Regex {
  public:
-  enum class Extent { kAnywhere, kWholeText };
+  enum class Extent : uint8_t { kAnywhere, kWholeText };
 
   /// Throws BindError if the pattern is wrong.
   explicit Regex(std::string_view pattern, Extent extent = Extent::kAnywhere);

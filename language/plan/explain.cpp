@@ -121,23 +121,31 @@ std::string Describe(const Node& /*node*/, const step::Store& store) {
 
 }  // namespace
 
+std::vector<StepStatistics> DescribeSteps(const Plan& plan) {
+  std::map<const Node*, size_t> places;
+  std::vector<StepStatistics> steps;
+  for (const Node* node : plan.Nodes()) {
+    places[node] = steps.size();
+    std::string text = std::visit([&](const auto& step) { return Describe(*node, step); }, node->step);
+    if (node->timing.period > 1) text += fmt::format("; every {} batches", node->timing.period);
+    steps.push_back({node->alias, MaskSecrets(text)});
+    for (const NodePtr& input : node->inputs) steps.back().inputs.push_back(places[input.get()]);
+  }
+  return steps;
+}
+
 std::string Explain(const Plan& plan) {
-  const std::vector<Node*> nodes = plan.Nodes();
+  std::vector<StepStatistics> steps = DescribeSteps(plan);
   size_t width = 0;
-  for (const Node* node : nodes) width = std::max(width, node->alias.size());
-  std::map<const Node*, size_t> numbers;
+  for (const StepStatistics& step : steps) width = std::max(width, step.alias.size());
   std::string text;
-  for (const Node* node : nodes) {
-    const size_t number = numbers.size() + 1;
-    numbers[node] = number;
-    std::vector<size_t> inputs;
-    for (const NodePtr& input : node->inputs) inputs.push_back(numbers[input.get()]);
-    const std::string step = std::visit([&](const auto& step) { return Describe(*node, step); }, node->step);
-    text += fmt::format("{:>3}  {:{}}  {}", number, node->alias, width, MaskSecrets(step));
-    if (!inputs.empty() && inputs != std::vector{number - 1})
-      text += fmt::format("  (from {})", fmt::join(inputs, ", "));
-    if (node->timing.period > 1) text += fmt::format("  (every {} batches)", node->timing.period);
+  for (size_t number = 1; StepStatistics & step : steps) {
+    text += fmt::format("{:>3}  {:{}}  {}", number, step.alias, width, step.description);
+    for (size_t& input : step.inputs) ++input;
+    if (!step.inputs.empty() && step.inputs != std::vector{number - 1})
+      text += fmt::format("  (from {})", fmt::join(step.inputs, ", "));
     text += '\n';
+    ++number;
   }
   return text;
 }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "language/plan/demand_analysis.h"
+#include "language/plan/explain.h"
 #include "operators/steps/group.h"
 #include "operators/steps/limit.h"
 #include "operators/steps/row_wise.h"
@@ -47,8 +48,13 @@ std::optional<Reloadable> AsReloadable(const NodePtr& side, size_t workers) {
 
 class Builder {
  public:
-  Builder(std::span<Node* const> nodes, size_t workers) : workers_(workers), streams_(FindStreams(nodes)) {
-    for (const Node* node : nodes) Add(*node);
+  Builder(const Plan& plan, size_t workers) : workers_(workers), streams_(FindStreams(plan.Nodes())) {
+    std::vector<StepStatistics> steps = DescribeSteps(plan);
+    for (Node* node : plan.Nodes()) {
+      Add(*node);
+      const bool ends = node->As<step::Store>() != nullptr || node->As<step::Side>() != nullptr;
+      dataflow_.meters.emplace_back(std::move(steps[dataflow_.meters.size()]), ends ? source_ : next_);
+    }
     for (auto& [number, flow] : stream_flows_) dataflow_.streams.push_back(std::move(flow));
   }
 
@@ -167,6 +173,6 @@ class Builder {
 
 }  // namespace
 
-Dataflow Instantiate(const Plan& plan, size_t workers) { return Builder(plan.Nodes(), workers).Finish(); }
+Dataflow Instantiate(const Plan& plan, size_t workers) { return Builder(plan, workers).Finish(); }
 
 }  // namespace trough

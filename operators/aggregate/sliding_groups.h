@@ -39,7 +39,7 @@ class alignas(kCacheLine) SlidingGroups {
     Pane pane;
   };
 
-  void Translate(WorkerPane& pane, Arena& arena);
+  void Translate(WorkerPane& folded, Arena& arena);
   Pane Condense(const Pane& pane) const;
 
   const Aggregates& aggregates_;

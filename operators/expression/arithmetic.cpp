@@ -69,7 +69,7 @@ Type OperandType(char op, const Type& a, const Type& b) {
     throw BindError(fmt::format("'{}' needs numbers, but has {} and {}", op, a.ToString(), b.ToString()),
                     KindName(kind) == "chararray" ? "cast the text, as in (int)x, or join texts with CONCAT" : "");
   }
-  const Type common = *CommonType(a, b);
+  Type common = *CommonType(a, b);
   const bool real =
       a.kind() == Kind::kFloat || a.kind() == Kind::kDouble || b.kind() == Kind::kFloat || b.kind() == Kind::kDouble;
   if (op == '%' && real) throw BindError("'%' needs whole numbers", "cast its operands to int or long");
