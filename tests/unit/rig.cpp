@@ -47,7 +47,7 @@ Rig::Rig(const std::string& script, size_t threads, bool optimize) {
   RegisterLocalConnectors(connectors_);
   for (const std::string scheme : {"live", "pipe", "rest"}) {
     connectors_.Add(Transport{scheme, [this, scheme](const InputRequest& request) {
-                                return InputPlan{scheme == "live", scheme == "rest",
+                                return InputPlan{scheme == "live", scheme == "rest", false,
                                                  [this, name = request.location.path] {
                                                    return std::make_unique<HandFedSource>(inlets_[name]);
                                                  }};
