@@ -10,7 +10,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-TIDY = "clang-tidy-19"
+TIDY = "clang-tidy-22"  # The first that does not search the system's headers, which is several times quicker.
+CLANG = "clang++-22"
+COMMON_HEADERS = """algorithm array atomic charconv chrono cmath condition_variable deque filesystem functional map memory
+    mutex numeric optional ranges set span string thread variant vector fmt/format.h"""
 ROOT = Path(__file__).resolve().parents[1]
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "trough", "tidy")
 
@@ -27,11 +30,20 @@ def fingerprint(entry: dict[str, str], settings: bytes) -> str:
     return digest.hexdigest()
 
 
-def check(entry: dict[str, str], settings: bytes, build: Path) -> bool:
+def precompile(build: Path) -> Path:
+    """Parses once the library headers that nearly every file includes."""
+    header = build.resolve() / "tidy.h"
+    header.write_text("".join(f"#include <{name}>\n" for name in COMMON_HEADERS.split()))
+    flags = ["-std=c++20", "-O2", "-DNDEBUG", "-DFMT_SHARED", "-w", "-fpch-instantiate-templates"]
+    subprocess.run([CLANG, *flags, "-x", "c++-header", header, "-o", header.with_suffix(".pch")], check=True)
+    return header.with_suffix(".pch")
+
+
+def check(entry: dict[str, str], settings: bytes, command: list[str]) -> bool:
     mark = PASSED / fingerprint(entry, settings)
     if mark.exists():
         return True
-    done = subprocess.run([TIDY, "--quiet", "-p", build, entry["file"]], capture_output=True, text=True, check=False)
+    done = subprocess.run([*command, entry["file"]], capture_output=True, text=True, check=False)
     if done.returncode == 0:
         mark.touch()
     else:
@@ -53,8 +65,10 @@ def main() -> int:
     configurations = [ROOT / ".clang-tidy", *sorted(ROOT.glob("*/.clang-tidy"))]
     settings = subprocess.check_output([TIDY, "--version"]) + b"".join(map(Path.read_bytes, configurations))
     PASSED.mkdir(parents=True, exist_ok=True)
+    flags = ["-O2", "-include-pch", precompile(options.build)]
+    command = [TIDY, "--quiet", f"-p={options.build}", *(f"--extra-arg={flag}" for flag in flags)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        passed = sum(pool.map(lambda entry: check(entry, settings, options.build), entries))
+        passed = sum(pool.map(lambda entry: check(entry, settings, command), entries))
     print(f"clang-tidy: {passed} of {len(entries)} files are clean")
     return 0 if entries and passed == len(entries) else 1
 
