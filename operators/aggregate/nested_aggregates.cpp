@@ -98,6 +98,8 @@ class Best {
 Aggregate DistinctCount() { return AggregateOf<Multiset>(); }
 
 Expr DistinctKey(std::vector<Expr> fields) {
+  // A lone null would be its own encoding, and be skipped. The tuple that holds it counts.
+  if (fields.size() == 1) fields.push_back(Constant(Value(0)));
   return Call("KEY", Kind::kChararray, std::move(fields),
               [](const Chunk& keys, Scratch& scratch) { return EncodeKeys(keys, scratch.arena); });
 }
