@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "engine/data/big_number.h"
 #include "engine/data/reshape.h"
 #include "engine/text/address.h"
 #include "engine/text/ascii.h"
@@ -72,12 +73,24 @@ std::optional<To> UnboxNumber(From number, Arena& arena) {
 }
 
 template <typename To>
+std::optional<To> UnboxBig(const Value& big, Arena& arena) {
+  if constexpr (std::is_floating_point_v<To>) {
+    return Parse<To>(big.text());
+  } else if constexpr (std::is_same_v<To, bool>) {
+    return std::is_neq(CompareBig(big, Value(0)));
+  } else {
+    return Convert<To>(BigToInteger(big), arena);
+  }
+}
+
+template <typename To>
 std::optional<To> Unbox(const Value& value, Arena& arena) {
   if (value.is_text()) return Convert<To>(value.text(), arena);
   if constexpr (std::is_same_v<To, std::string_view>) {
     return TextOf(value, arena);
   } else {
     if (value.is_integer()) return UnboxNumber<To>(value.integer(), arena);
+    if (IsBig(value.kind())) return UnboxBig<To>(value, arena);
     if (IsNumber(value.kind())) return UnboxNumber<To>(value.real(), arena);
     if (value.kind() == Kind::kBoolean) return Convert<To>(value.boolean(), arena);
     if (value.kind() == Kind::kDateTime) return Convert<To>(value.datetime(), arena);
@@ -221,6 +234,11 @@ Value Box(const Column& column, size_t row, Arena& arena) {
 Value Cast(const Value& value, const Type& type, Scratch& scratch) {
   if (value.null()) return value;
   if (IsComplex(type.kind())) return CastComplex(value, type, scratch);
+  if (IsBig(type.kind())) {
+    const Value big = ToBig(value, type.kind(), scratch.arena);
+    if (big.null()) scratch.Warn(Warning::kBadCast);
+    return big;
+  }
   return VisitScalar(type.storage(), [&]<typename To>() {
     const std::optional<To> cell = Convert<To>(value, scratch.arena);
     if (!cell) scratch.Warn(Warning::kBadCast);
@@ -231,6 +249,10 @@ Value Cast(const Value& value, const Type& type, Scratch& scratch) {
 Column Cast(const Column& column, const Type& type, Scratch& scratch) {
   if (column.absent()) return column;
   if (IsComplex(type.kind())) return CastToComplex(column, type, scratch);
+  if (IsBig(type.kind())) {
+    return BoxEach(column.size, scratch.arena,
+                   [&](Row row) { return Cast(Box(column, row, scratch.arena), type, scratch); });
+  }
   if (column.kind == type.storage()) return column;
   if (IsComplex(column.kind) || column.kind == Kind::kAddress) {
     const Column boxed = BoxEach(column.size, scratch.arena, [&](Row row) { return Box(column, row, scratch.arena); });

@@ -4,11 +4,14 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "engine/data/big_number.h"
+
 namespace trough {
 namespace {
 
 std::weak_ordering CompareNumbers(const Value& a, const Value& b) {
   if (a.is_integer() && b.is_integer()) return a.integer() <=> b.integer();
+  if (IsBig(a.kind()) || IsBig(b.kind())) return CompareBig(a, b);
   if (b.is_integer()) return 0 <=> CompareNumbers(b, a);
   if (!a.is_integer()) return OrderedBits(a.real()) <=> OrderedBits(b.real());
   // Rounding to a double keeps the order, so only a tie needs a second look.
@@ -38,7 +41,7 @@ std::weak_ordering CompareItems(const Value& a, const Value& b) {
 }  // namespace
 
 Value Value::CopyTo(Arena& arena) const {
-  if (is_text()) return {kind_, arena.Copy(text()).data(), size_};
+  if (is_text() || IsBig(kind_)) return {kind_, arena.Copy(text()).data(), size_};
   if (!IsComplex(kind_)) return *this;
   const std::span<Value> copies = arena.Allocate<Value>(size_);
   std::ranges::transform(items(), copies.begin(), [&](const Value& item) { return item.CopyTo(arena); });

@@ -1,5 +1,6 @@
 #include "engine/runtime/event_time.h"
 
+#include "engine/data/big_number.h"
 #include "engine/data/cast.h"
 #include "engine/text/iso_time.h"
 #include "engine/text/number.h"
@@ -27,6 +28,7 @@ Millis FromEpoch(double number) {
 Millis TimeOf(const Value& value) {
   if (value.is_integer()) return FromEpoch(value.integer());
   if (value.kind() == Kind::kDateTime) return value.datetime().millis;
+  if (IsBig(value.kind())) return FromEpoch(BigToReal(value));
   if (IsNumber(value.kind())) return FromEpoch(value.real());
   if (!value.is_text()) return kNoTime;
   const std::string_view text = Trim(value.text());

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/data/big_number.h"
 #include "engine/text/number.h"
 #include "language/script_error.h"
 #include "operators/expression/arithmetic.h"
@@ -25,8 +26,21 @@ Expr NumberOrThrow(std::string_view digits, const std::string& hint = {}) {
   return Constant(Value(*number));
 }
 
+Expr BigLiteral(std::string_view digits, Kind kind) {
+  Arena arena;
+  const Value number = ToBig(Value(digits), kind, arena);
+  if (number.null() || (kind == Kind::kBigInteger && digits.find_first_of(".eE") != std::string_view::npos)) {
+    throw BindError(fmt::format("'{}' is not a valid {}", digits, KindName(kind)),
+                    fmt::format("write it like 12BI or 0.10BD, with at most {} digits", kBigDigitLimit));
+  }
+  return Constant(number);
+}
+
 Expr NumberLiteral(std::string_view text) {
   const char suffix = ToLower(text.back());
+  if (text.size() > 2 && ToLower(text[text.size() - 2]) == 'b' && (suffix == 'i' || suffix == 'd')) {
+    return BigLiteral(text.substr(0, text.size() - 2), suffix == 'i' ? Kind::kBigInteger : Kind::kBigDecimal);
+  }
   if (suffix == 'f') return NumberOrThrow<float>(text);
   if (text.find_first_of(".eEdD") != std::string_view::npos) return NumberOrThrow<double>(text);
   if (suffix == 'l') return NumberOrThrow<int64_t>(text);

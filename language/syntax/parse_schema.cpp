@@ -8,8 +8,9 @@
 namespace trough {
 namespace {
 
-constexpr std::array kSimpleKinds = {Kind::kBoolean, Kind::kInt,      Kind::kLong,      Kind::kFloat,
-                                     Kind::kDouble,  Kind::kDateTime, Kind::kChararray, Kind::kBytearray};
+constexpr std::array kSimpleKinds = {Kind::kBoolean,    Kind::kInt,       Kind::kLong,      Kind::kFloat,
+                                     Kind::kDouble,     Kind::kDateTime,  Kind::kChararray, Kind::kBytearray,
+                                     Kind::kBigInteger, Kind::kBigDecimal};
 
 std::vector<std::string> TypeNames() {
   std::vector<std::string> names = {"tuple", "bag", "map"};

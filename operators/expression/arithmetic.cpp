@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.h"
+#include "engine/data/big_number.h"
 #include "engine/text/number.h"
 #include "operators/expression/coercion.h"
 #include "operators/expression/scalar.h"
@@ -57,6 +58,8 @@ Kernel KernelFor(Kind kind) {
 }
 
 Kernel KernelFor(char op, Kind kind) {
+  if (IsBig(kind))
+    return Scalar([op](Scratch& scratch, Value a, Value b) { return ComputeBig(op, a, b, scratch); }).kernel;
   if (op == '+') return KernelFor<'+'>(kind);
   if (op == '-') return KernelFor<'-'>(kind);
   if (op == '*') return KernelFor<'*'>(kind);
@@ -72,7 +75,8 @@ Type OperandType(char op, const Type& a, const Type& b) {
   Type common = *CommonType(a, b);
   const bool real =
       a.kind() == Kind::kFloat || a.kind() == Kind::kDouble || b.kind() == Kind::kFloat || b.kind() == Kind::kDouble;
-  if (op == '%' && real) throw BindError("'%' needs whole numbers", "cast its operands to int or long");
+  if (op == '%' && (real || common.kind() == Kind::kBigDecimal))
+    throw BindError("'%' needs whole numbers", "cast its operands to int or long");
   if (IsNumber(common.kind())) return common;
   // JSON writers drop the ".0" of a real, so the quotient of two JSON numbers must not depend on how they look.
   const bool untyped_quotient = op == '/' && a.kind() == b.kind();
@@ -93,7 +97,7 @@ Expr Negate(Expr value) {
 }
 
 Value AsNumber(const Value& value) {
-  if (!value.is_text()) return IsNumber(value.kind()) ? value : Value();
+  if (!value.is_text() && !IsBig(value.kind())) return IsNumber(value.kind()) ? value : Value();
   if (value.text().find_first_of(".eE") == std::string_view::npos) {
     if (const auto whole = ParseNumber<int64_t>(value.text())) return Value(*whole);
   }

@@ -39,7 +39,7 @@ std::optional<Type> CommonType(const Type& a, const Type& b) {
   if (b.kind() == Kind::kNull) return a;
   if (a.kind() == Kind::kBytearray) {
     // A JSON number keeps its own type, so that 4.5 is not cut to fit an int.
-    if (a.json() && (IsNumber(b.kind()) || b.kind() == Kind::kBytearray)) return a;
+    if (a.json() && !IsBig(b.kind()) && (IsNumber(b.kind()) || b.kind() == Kind::kBytearray)) return a;
     return b.kind() == Kind::kAddress ? Kind::kChararray : b;
   }
   if (b.kind() == Kind::kBytearray) return CommonType(b, a);

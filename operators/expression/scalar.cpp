@@ -13,6 +13,8 @@ constexpr int kNoFit = 1000;
 int Distance(Kind argument, Kind parameter) {
   if (argument == parameter || (argument == Kind::kAddress && parameter == Kind::kChararray)) return 0;
   if (argument == Kind::kChararray && parameter == Kind::kAddress) return 1;
+  if (IsBig(parameter)) return IsNumber(argument) && argument < parameter ? 19 : kNoFit;  // Only as a last resort.
+  if (IsBig(argument) && IsNumber(parameter)) return parameter == Kind::kDouble ? 18 : kNoFit;
   const int widening = static_cast<int>(parameter) - static_cast<int>(argument);
   if (IsNumber(argument) && IsNumber(parameter)) return widening > 0 ? widening : kNoFit;
   if (parameter == Kind::kBytearray) return 20;

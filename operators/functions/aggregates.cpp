@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.h"
+#include "engine/data/big_number.h"
 #include "operators/aggregate/folding.h"
 #include "operators/expression/arithmetic.h"
 #include "operators/expression/complex.h"
@@ -70,6 +71,19 @@ struct JsonSum {
   Sum<double, false> real;
 };
 
+template <bool kMean>
+struct BigSum {
+  using Input = Value;
+  using Output = Value;
+
+  void Add(const Value& number) { total.Add(number); }
+  void Merge(const BigSum& other) { total.Merge(other.total); }
+  Value Result(int64_t /*rows*/, Arena& arena) const { return kMean ? total.Mean(arena) : total.Sum(kind, arena); }
+
+  Kind kind = Kind::kBigDecimal;
+  BigTotal total;
+};
+
 /// A cell that owns its text.
 template <typename T>
 struct Held {
@@ -90,7 +104,7 @@ struct Held<std::string_view> {
 template <>
 struct Held<Value> {
   explicit Held(const Value& cell) : value(cell) {
-    if (!cell.is_text() && !IsComplex(cell.kind())) return;
+    if (!cell.is_text() && !IsBig(cell.kind()) && !IsComplex(cell.kind())) return;
     memory = std::make_shared<Arena>();
     value = cell.CopyTo(*memory);
   }
@@ -111,7 +125,8 @@ struct Extreme {
       return OrderedBits(a) <=> OrderedBits(b);
     } else if constexpr (std::is_same_v<T, Value>) {
       const std::weak_ordering order = Compare(a, b);
-      return std::is_neq(order) ? order : a.kind() <=> b.kind();
+      if (std::is_neq(order)) return order;
+      return IsBig(a.kind()) && a.kind() == b.kind() ? a.text() <=> b.text() : a.kind() <=> b.kind();
     } else if constexpr (std::is_same_v<T, DateTime>) {
       return std::tie(a.millis, a.offset_seconds) <=> std::tie(b.millis, b.offset_seconds);
     } else {
@@ -152,6 +167,7 @@ template <bool kMean>
 std::optional<Aggregate> ChooseSum(Expr& field) {
   const Type type = field->type;
   if (type.kind() == Kind::kInt || type.kind() == Kind::kLong) return AggregateOf<Sum<int64_t, kMean>>();
+  if (IsBig(type.kind())) return AggregateOf(type, kMean ? Kind::kBigDecimal : type.kind(), BigSum<kMean>{type.kind()});
   if (type.json() && !kMean) {
     field = JsonNumber(field);
     return AggregateOf<JsonSum>(type, type);
@@ -164,7 +180,7 @@ template <bool kGreatest>
 std::optional<Aggregate> ChooseExtreme(const Expr& field) {
   const Type& type = field->type;
   if (IsComplex(type.kind()) || type.kind() == Kind::kBoolean) return std::nullopt;
-  if (type.json()) return AggregateOf<Extreme<Value, kGreatest>>(type, type);
+  if (type.json() || IsBig(type.kind())) return AggregateOf<Extreme<Value, kGreatest>>(type, type);
   const Kind kind = type.kind() == Kind::kBytearray ? Kind::kDouble : type.kind();
   return VisitScalar(kind, []<typename T>() { return AggregateOf<Extreme<T, kGreatest>>(); });
 }

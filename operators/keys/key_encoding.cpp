@@ -26,7 +26,7 @@ T Get(const char*& in) {
 
 void PutValue(const Value& value, std::string& out) {
   out += static_cast<char>(value.is_text() ? Kind::kChararray : value.kind());
-  if (value.is_text()) {
+  if (value.is_text() || IsBig(value.kind())) {
     Put(static_cast<uint32_t>(value.text().size()), out);
     out += value.text();
   } else if (IsComplex(value.kind())) {
@@ -64,10 +64,13 @@ Value GetValue(const char*& in, Arena& arena) {
       return Value(Get<double>(in));
     case Kind::kDateTime:
       return Value(DateTime{Get<Millis>(in), Get<int32_t>(in)});
+    case Kind::kBigInteger:
+    case Kind::kBigDecimal:
     case Kind::kChararray: {
       const auto size = Get<uint32_t>(in);
+      const std::string_view text(in, size);
       in += size;
-      return Value(std::string_view(in - size, size));
+      return IsBig(kind) ? Value::Big(kind, text) : Value(text);
     }
     default: {
       const std::span<Value> items = arena.Allocate<Value>(Get<uint32_t>(in));

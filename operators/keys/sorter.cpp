@@ -4,6 +4,7 @@
 
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
+#include "engine/data/big_number.h"
 #include "engine/data/cast.h"
 #include "engine/text/simd.h"
 
@@ -30,7 +31,9 @@ uint64_t Prefix(std::string_view text, size_t depth) {
 uint64_t Prefix(const Value& value, size_t /*depth*/) {
   uint64_t within = 0;
   if (value.is_text()) within = Prefix(value.text(), 0) & ~uint64_t{0xFF};
-  if (IsNumber(value.kind())) {
+  if (IsBig(value.kind())) {
+    within = OrderedBits(BigToReal(value));
+  } else if (IsNumber(value.kind())) {
     within = OrderedBits(value.is_integer() ? static_cast<double>(value.integer()) : value.real());
   }
   return static_cast<uint64_t>(SortClass(value.kind())) << 59 | within >> 5;
