@@ -1,1 +1,1 @@
-trough_layer(web USES engine connectors)
+trough_layer(web USES engine operators connectors)

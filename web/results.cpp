@@ -9,6 +9,7 @@
 #include "connectors/transports/http/server.h"
 #include "engine/base/error.h"
 #include "engine/base/log.h"
+#include "web/data/data_source.h"
 #include "web/result_stream.h"
 
 namespace trough {
@@ -45,6 +46,7 @@ struct ResultServer::Site {
   Binding binding;
   HttpServer::Clients clients;
   std::map<std::string, std::string> aliases;  // By path.
+  DataSource data;
   std::optional<HttpServer> server;
 };
 
@@ -87,9 +89,12 @@ StorePlan ResultServer::Bind(const OutputRequest& request) {
 
   auto channel = std::make_shared<Channel>(request.store.schema, request.encoder);
   const std::string path = http && location.path.empty() ? "/" : location.path;
-  const auto open = [this, &site = *site, channel, route, path] {
+  const auto open = [this, &site = *site, channel, route, path, schema = request.store.schema] {
     if (!site.server) site.server.emplace(network_, site.binding, site.clients);
     site.server->Route(route, std::bind_front(ServeResults, channel));
+    if (const std::string data = DataRouteOf(route); !site.aliases.contains(data)) {
+      site.server->Route(data, std::bind_front(&DataSource::Answer, &site.data, channel, schema));
+    }
     const std::scoped_lock lock(mutex_);
     urls_.push_back(site.server->Url() + path);
     LogInfo(fmt::format("serving {} on {}", site.aliases.at(route), urls_.back()));

@@ -33,6 +33,8 @@ class Snapshot {
  public:
   Snapshot(const Tick& tick, Table rows, std::shared_ptr<const Encoders> encoders);
 
+  const Table& rows() const { return rows_; }
+
   /// The bytes that the rows hold.
   size_t weight() const { return weight_; }
 

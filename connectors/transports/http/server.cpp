@@ -97,8 +97,9 @@ class HttpServer::Service final : private Listener::Owner {
 
   /// What a browser asks, without the token, before it lets an allowed site's page send headers of its own.
   HttpReply Preflight() const {
-    return {.headers = {{"Access-Control-Allow-Methods", methods()},
-                        {"Access-Control-Allow-Headers", "Authorization, Content-Type, Content-Encoding"}}};
+    return {.headers = {
+                {"Access-Control-Allow-Methods", methods()},
+                {"Access-Control-Allow-Headers", "Authorization, Content-Type, Content-Encoding, X-DataSource-Auth"}}};
   }
 
   HttpReply Dispatch(const HttpRequest& request) const {
