@@ -5,14 +5,36 @@
 #include "cli/signals.h"
 #include "cli/summary.h"
 #include "connectors/builtin.h"
+#include "connectors/formats/pig/json_storage.h"
 #include "engine/base/error.h"
 #include "engine/base/log.h"
 #include "engine/runtime/job.h"
+#include "language/script_error.h"
+#include "language/syntax/parse_schema.h"
 
 namespace trough {
+namespace {
+
+Type ParseSchemaArgument(const std::string& text) {
+  try {
+    const auto source = std::make_shared<SourceText>(Script{"schema", "(" + text + ")"});
+    source->Append(source->script().text, 0, source->script().text.size());
+    Cursor cursor(Lex(source));
+    const std::vector<Field> fields = ParseAsClause(cursor);
+    cursor.Expect(Token::Kind::kEnd, "the end of the schema");
+    const bool bracketed = fields.size() == 1 && fields[0].name.empty() && fields[0].type.storage() == Kind::kTuple;
+    return bracketed ? fields[0].type : Type::Tuple(fields);
+  } catch (const ScriptError& error) {
+    const std::string_view what = error.what();
+    throw BindError("this schema cannot be read", std::string(what.substr(0, what.find('\n'))), text);
+  }
+}
+
+}  // namespace
 
 Runner::Runner(const JobSettings& settings) : settings_(settings), network_(settings.network) {
   RegisterLocalConnectors(connectors_);
+  connectors_.Add(PigJsonLoader(ParseSchemaArgument));
   RegisterNetworkConnectors(connectors_, network_);
   results_.Register(connectors_);
 }

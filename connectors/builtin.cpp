@@ -6,6 +6,8 @@
 #include "connectors/formats/logs/access_loader.h"
 #include "connectors/formats/logs/syslog_loader.h"
 #include "connectors/formats/netflow/loader.h"
+#include "connectors/formats/pig/json_storage.h"
+#include "connectors/formats/pig/regex_loaders.h"
 #include "connectors/formats/text_encoder.h"
 #include "connectors/formats/text_loaders.h"
 #include "connectors/transports/capture/capture_input.h"
@@ -28,6 +30,9 @@ void RegisterLocalConnectors(ConnectorRegistry& registry) {
   registry.Add(CsvLoader());
   registry.Add(PiggybankCsvLoader());
   registry.Add(CsvExcelLoader());
+  registry.Add(MyRegExLoader());
+  registry.Add(CommonLogLoader());
+  registry.Add(CombinedLogLoader());
   registry.Add(HStreamLoader());
   registry.Add(HStreamJsonLoader());
   registry.Add(ApacheLogLoader());
@@ -37,6 +42,7 @@ void RegisterLocalConnectors(ConnectorRegistry& registry) {
   registry.Add(PigStorageStorer());
   registry.Add(CsvStorer());
   registry.Add(CsvExcelStorer());
+  registry.Add(JsonStorage());
   registry.Add(HStreamStorer());
   registry.Add(HStreamJsonStorer());
 }

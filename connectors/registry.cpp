@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "connectors/formats/pig/json_storage.h"
+#include "connectors/formats/pig/schema_file.h"
 #include "connectors/formats/text_encoder.h"
 #include "connectors/joined_source.h"
 #include "engine/base/error.h"
@@ -86,18 +88,22 @@ void ConnectorRegistry::Add(Transport transport) {
 void ConnectorRegistry::Add(Loader loader) { loaders_.push_back(std::move(loader)); }
 void ConnectorRegistry::Add(Storer storer) { storers_.push_back(std::move(storer)); }
 
-LoadPlan ConnectorRegistry::BindLoad(const LoadRequest& request) {
+ConnectorRegistry::FramedLoad ConnectorRegistry::BindFramedLoad(const LoadRequest& request, const std::string* start) {
   const std::vector<Location> locations = ParseLocations(request.location);
   const Loader& loader =
       FindFormat(loaders_, request.loader.name.empty() ? "PigStorage" : request.loader.name, "loader");
   std::vector<std::string> arguments = request.loader.arguments;
   Options options(arguments);
   CheckArgumentCount(loader, arguments.size());
+  if (loader.name == kPigJsonLoaderName && arguments.empty() && locations.front().scheme == "file") {
+    if (std::optional<std::string> stored = ReadSchemaFile(locations.front().path)) arguments = {*stored};
+  }
 
   BatchRule batching = ReadBatchLimits(options);
   const std::optional<std::string> time_field = options.Text("timeField");
   batching.event_time = time_field.has_value();
-  const auto peek = [&] {
+  const auto peek = [&]() -> std::optional<std::string> {
+    if (start != nullptr) return *start;
     const Transport& transport = FindTransport(inputs_, outputs_, locations.front().scheme, "LOAD");
     return transport.peek ? transport.peek(locations.front()) : std::nullopt;
   };
@@ -112,13 +118,9 @@ LoadPlan ConnectorRegistry::BindLoad(const LoadRequest& request) {
   batching.marked = input.ends_batches && !batching.stream() && !batching.event_time;
   if (input.live && !batching.stream()) batching.millis = kDefaultBatch;
   ReadEventTime(options, batching);
-  return {format.schema,
-          batching,
-          input.live,
-          input.at_rest,
-          std::move(input.make_source),
-          std::move(format.make_decoder),
-          std::move(input.version)};
+  return {{format.schema, batching, input.live, input.at_rest, std::move(input.make_source),
+           std::move(format.make_decoder), std::move(input.version)},
+          format.framing};
 }
 
 StorePlan ConnectorRegistry::BindStore(const StoreRequest& request) {

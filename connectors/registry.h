@@ -15,7 +15,16 @@ class ConnectorRegistry final : public Catalog {
   void Add(Loader loader);
   void Add(Storer storer);
 
-  LoadPlan BindLoad(const LoadRequest& request) override;
+  struct FramedLoad {
+    LoadPlan plan;
+    std::shared_ptr<const Framing> framing;
+  };
+
+  /// BindLoad, for a caller that brings the bytes itself. If `start` is given, a loader peeks at it and not at the
+  /// input.
+  FramedLoad BindFramedLoad(const LoadRequest& request, const std::string* start);
+
+  LoadPlan BindLoad(const LoadRequest& request) override { return BindFramedLoad(request, nullptr).plan; }
   StorePlan BindStore(const StoreRequest& request) override;
   StorePlan BindDump(const Type& schema, bool stream) override;
 

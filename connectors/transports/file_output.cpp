@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "connectors/compression.h"
+#include "connectors/described_encoder.h"
 #include "connectors/transports/descriptor.h"
 #include "connectors/transports/encoding_sink.h"
 #include "engine/base/error.h"
@@ -108,6 +109,7 @@ class FolderSink final : public DescriptorSink {
     std::error_code error;
     fs::rename(folder_ / kUnfinished, folder_ / name, error);
     if (error) throw Failure("finish a file in", error);
+    if (!std::exchange(described_, true)) WriteDescription();
   }
 
   void Close() override {
@@ -129,6 +131,15 @@ class FolderSink final : public DescriptorSink {
     }
   }
 
+  void WriteDescription() {
+    const auto* described = dynamic_cast<const DescribedEncoder*>(&encoder());
+    if (described == nullptr) return;
+    const DescribedEncoder::Description description = described->Describe();
+    Create(description.file_name);
+    output()->Write(description.text);
+    output()->Close();
+  }
+
   void WriteMember() {
     output()->Write(codec_->compress(member_));
     member_.clear();
@@ -146,6 +157,7 @@ class FolderSink final : public DescriptorSink {
   fs::path folder_;
   bool stream_;
   bool created_ = false;
+  bool described_ = false;
   const Codec* codec_ = nullptr;
   std::string member_;  // Waits to be compressed.
 };
