@@ -119,6 +119,7 @@ class Parser {
     AddRun();
     AddScriptCommand("check", Action::kCheck, "Find a script's errors, without opening any source", "words.pig");
     AddScriptCommand("explain", Action::kExplain, "Show how a script would be run", "words.pig");
+    AddTest();
     AddStreamgen();
     AddJobControl();
     AddDemo();
@@ -195,6 +196,13 @@ class Parser {
     app.add_flag_callback(
         "-r,--dry-run", [this] { script_.action = Action::kSubstitute; },
         "Only print the script with its parameters filled in");
+  }
+
+  void AddTest() {
+    CLI::App& app =
+        AddCommand("test", "Run tests of scripts on a virtual clock", "words.test", [this] { return test_; });
+    app.add_option("FILE", test_.paths, "A script, its input and the rows expected of it")->required();
+    app.add_flag_callback("--no-optimize", [this] { test_.optimize = false; }, "Recompute each window from its rows");
   }
 
   void AddStreamgen() {
@@ -292,6 +300,7 @@ class Parser {
   std::string examples_;
   std::string name_;  // Of the command being parsed.
   ScriptCommand script_;
+  TestCommand test_;
   StreamgenCommand streamgen_;
   std::vector<std::string> operands_;  // What follows streamgen's KIND.
   ReplaySettings replay_;

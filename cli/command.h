@@ -32,6 +32,11 @@ struct ScriptCommand {
   JobSettings job;
 };
 
+struct TestCommand {
+  std::vector<std::string> paths;
+  bool optimize = true;
+};
+
 struct StreamgenCommand {
   std::string kind;
   std::string format;
@@ -66,12 +71,13 @@ struct PrintCommand {
 };
 
 /// What a command line asks for.
-using Command =
-    std::variant<ScriptCommand, StreamgenCommand, ReplayCommand, ListCommand, StopCommand, DemoCommand, PrintCommand>;
+using Command = std::variant<ScriptCommand, TestCommand, StreamgenCommand, ReplayCommand, ListCommand, StopCommand,
+                             DemoCommand, PrintCommand>;
 
 // Each returns when its work is done or cleanly stopped. A wrong script throws ScriptError, wrong usage BindError, and
 // a failure RunError.
 void Execute(const ScriptCommand& command);
+void Execute(const TestCommand& command);
 void Execute(const StreamgenCommand& command);
 void Execute(const ReplayCommand& command);
 void Execute(const ListCommand& command);
