@@ -66,6 +66,9 @@ void AddJobOptions(CLI::App& app, JobSettings& job) {
       ->type_name("N")
       ->check(Between(1, kMostThreads));
   app.add_option("--rejects", job.rejects_path, "Keep every rejected record in this file")->type_name("FILE");
+  app.add_option("--pages", job.pages_folder, "Serve this folder's files beside the results")
+      ->type_name("DIR")
+      ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
   app.add_option("--listen", job.network.listen, "Bind this address wherever a script would bind loopback")
       ->type_name("ADDR");
   CLI::Option* token = app.add_option("--token", job.network.token, "The token that HTTP requests must show")

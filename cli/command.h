@@ -16,6 +16,7 @@ namespace trough {
 struct JobSettings {
   size_t threads = 1;
   std::string rejects_path;
+  std::string pages_folder;
   NetworkSettings network;
 };
 

@@ -32,15 +32,18 @@ Type ParseSchemaArgument(const std::string& text) {
 
 }  // namespace
 
-Runner::Runner(const JobSettings& settings) : settings_(settings), network_(settings.network) {
+Runner::Runner(const JobSettings& settings)
+    : settings_(settings),
+      network_(settings.network),
+      results_(network_, connectors_, settings.pages_folder, [this] { return Progress(); }) {
   RegisterLocalConnectors(connectors_);
   connectors_.Add(PigJsonLoader(ParseSchemaArgument));
   RegisterNetworkConnectors(connectors_, network_);
-  results_.Register(connectors_);
 }
 
 Plan Runner::Compile(const Script& script, const CompileOptions& options) {
-  return trough::Compile(script, options, connectors_);
+  results_.ShowScript(script.name, script.text);
+  return trough::Compile(script, options, results_);
 }
 
 void Runner::Run(const std::string& script, const Plan& plan, const std::stop_token& stop) {
@@ -79,14 +82,19 @@ void Runner::Watch(const Job* job) {
   running_ = job;
 }
 
-JobStatus Runner::Status(const std::string& script) const {
-  const std::chrono::duration<double> uptime = std::chrono::steady_clock::now() - start_;
-  JobStatus status{
-      .script = script, .uptime_seconds = uptime.count(), .urls = fmt::format("{}", fmt::join(results_.Urls(), " "))};
+JobProgress Runner::Progress() const {
+  const auto uptime = std::chrono::floor<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start_);
   const std::scoped_lock lock(mutex_);
-  status.finished = running_ == nullptr;
-  JobStatistics statistics = running_ ? running_->Statistics() : last_statistics_;
-  for (SourceStatistics& source : statistics.sources) {
+  return {uptime.count(), running_ == nullptr, running_ ? running_->Statistics() : last_statistics_};
+}
+
+JobStatus Runner::Status(const std::string& script) const {
+  JobProgress progress = Progress();
+  JobStatus status{.script = script,
+                   .uptime_seconds = static_cast<double>(progress.uptime) / 1000,
+                   .urls = fmt::format("{}", fmt::join(results_.Urls(), " "))};
+  status.finished = progress.finished;
+  for (SourceStatistics& source : progress.statistics.sources) {
     status.inputs.push_back({source.location, source.received(), source.rejected, source.reported["kernel drops"],
                              source.reported["sequence gaps"]});
   }

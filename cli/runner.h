@@ -23,6 +23,9 @@ class Runner {
   /// For a command that has connectors of its own.
   ConnectorRegistry& connectors() { return connectors_; }
 
+  /// All that a script may name.
+  Catalog& catalog() { return results_; }
+
   /// Throws ScriptError. The plan must not outlive the runner.
   Plan Compile(const Script& script, const CompileOptions& options);
 
@@ -40,19 +43,22 @@ class Runner {
   /// Makes `job` the one whose figures are listed. Null keeps the last figures of the one before.
   void Watch(const Job* job);
 
-  /// Any thread may ask.
+  // Any thread may ask these.
+  JobProgress Progress() const;
   JobStatus Status(const std::string& script) const;
 
   JobSettings settings_;
   Network network_;
-  ResultServer results_{network_};
   ConnectorRegistry connectors_;
 
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   mutable std::mutex mutex_;
   const Job* running_ = nullptr;
   JobStatistics last_statistics_;
-  std::optional<JobEntry> entry_;  // Last, as its thread reads the rest.
+
+  // These two come last, as their threads read the rest.
+  ResultServer results_;
+  std::optional<JobEntry> entry_;
 };
 
 }  // namespace trough

@@ -113,7 +113,7 @@ std::string Location::ToString() const {
   if (scheme == "file") return path;
   if (host.empty()) return scheme + ':' + path;
   const std::string name = host.find(':') == kNowhere ? host : '[' + host + ']';
-  return fmt::format("{}://{}{}{}", scheme, name, port ? fmt::format(":{}", *port) : "", MaskSecrets(path));
+  return MaskSecrets(fmt::format("{}://{}{}{}", scheme, name, port ? fmt::format(":{}", *port) : "", path));
 }
 
 Location ParseLocation(std::string_view text) {

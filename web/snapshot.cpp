@@ -1,12 +1,30 @@
 #include "web/snapshot.h"
 
 #include <algorithm>
+#include <unordered_map>
+
+#include <fmt/format.h>
 
 namespace trough {
 namespace {
 
 /// Readers choose the limit, so the views of a tick that stays are not bounded otherwise.
 constexpr size_t kMostViews = 8;
+
+/// The records in their order, less one for each equal record in `others`.
+std::vector<std::string_view> Without(const std::vector<std::string>& records, const std::vector<std::string>& others) {
+  std::unordered_map<std::string_view, size_t> unmatched(others.size());
+  for (const std::string& other : others) ++unmatched[other];
+  std::vector<std::string_view> left;
+  for (const std::string& record : records) {
+    if (const auto match = unmatched.find(record); match != unmatched.end() && match->second != 0) {
+      --match->second;
+    } else {
+      left.emplace_back(record);
+    }
+  }
+  return left;
+}
 
 }  // namespace
 
@@ -15,34 +33,94 @@ Snapshot::Snapshot(const Tick& tick, Table rows, std::shared_ptr<const Encoders>
   for (const auto& arena : rows_.memory) weight_ += arena->capacity();
 }
 
-SharedBytes Snapshot::Bytes(View view) {
-  view.limit = std::min(view.limit, row_count_);
-  if (const auto found = encoded_.find(view); found != encoded_.end()) return found->second;
+template <typename Encode>
+SharedBytes Snapshot::Cached(const Key& key, Encode encode) {
+  if (const auto found = encoded_.find(key); found != encoded_.end()) return found->second;
   if (encoded_.size() == kMostViews) {
-    encoded_.erase(std::ranges::min_element(encoded_, {}, [](const auto& entry) { return entry.first.limit; }));
+    encoded_.erase(std::ranges::min_element(encoded_, {}, [](const auto& entry) { return entry.second->size(); }));
   }
-  return encoded_[view] = std::make_shared<const std::string>(Encode(view));
+  std::string bytes = encode();
+  if (key.first.format == View::Format::kEvent) bytes = fmt::format("id: {}\ndata: {}\n", tick_.number, bytes);
+  return encoded_[key] = std::make_shared<const std::string>(std::move(bytes));
 }
 
-std::string Snapshot::Encode(View view) const {
-  const bool json = view.format == View::Format::kJson;
-  std::string out = json ? JsonTickOpening(tick_) : "";
+template <typename Visit>
+void Snapshot::ForEachChunk(size_t limit, Visit visit) const {
   Arena arena;
-  size_t written = 0;
   for (const Chunk& chunk : rows_.chunks) {
-    const auto count = static_cast<Row>(std::min<size_t>(chunk.size, view.limit - written));
+    const auto count = static_cast<Row>(std::min<size_t>(chunk.size, limit));
     if (count == 0) continue;
     const ArenaScope scope(arena);
-    const Chunk rows = Slice(chunk, {0, count}, arena);
-    if (json) {
-      if (written != 0) out += ',';
-      encoders_->json.AppendRows(rows, ',', arena, out);
-    } else {
-      encoders_->text->Encode(rows, arena, out);
-    }
-    written += count;
+    visit(Slice(chunk, {0, count}, arena), arena);
+    limit -= count;
   }
-  out += json ? kJsonTickEnd : encoders_->text->tick_end();
+}
+
+SharedBytes Snapshot::Bytes(View view) {
+  view.limit = std::min(view.limit, row_count_);
+  return Cached({view, std::nullopt}, [&] { return EncodeRows(view); });
+}
+
+SharedBytes Snapshot::Changes(View view, const Snapshot* earlier) {
+  return Cached({view, earlier ? earlier->tick_.number : 0}, [&] { return EncodeChanges(view, earlier); });
+}
+
+std::string Snapshot::Opening() const {
+  std::string opening = JsonTickOpening(tick_);
+  opening.erase(opening.rfind(R"("rows")"));
+  return opening;
+}
+
+std::string Snapshot::EncodeRows(View view) const {
+  std::string out;
+  if (view.format == View::Format::kText) {
+    ForEachChunk(view.limit, [&](const Chunk& rows, Arena& arena) { encoders_->text->Encode(rows, arena, out); });
+    out += encoders_->text->tick_end();
+    return out;
+  }
+  const bool cells = view.format == View::Format::kCells;
+  out = cells ? fmt::format(R"({}"total":{},"rows":[)", Opening().substr(1), row_count_) : JsonTickOpening(tick_);
+  const size_t start = out.size();
+  ForEachChunk(view.limit, [&](const Chunk& rows, Arena& arena) {
+    if (out.size() != start) out += ',';
+    if (cells) {
+      encoders_->cells.AppendRows(rows, arena, out);
+    } else {
+      encoders_->json.AppendRows(rows, ',', arena, out);
+    }
+  });
+  out += cells ? "]}" : kJsonTickEnd;
+  return out;
+}
+
+std::vector<std::string> Snapshot::Records(View view) const {
+  std::vector<std::string> records;
+  ForEachChunk(view.limit, [&](const Chunk& rows, Arena& arena) {
+    for (Row row = 0; row < rows.size; ++row) {
+      const ArenaScope scope(arena);
+      if (view.format == View::Format::kText) {
+        encoders_->text->Encode(Slice(rows, {row, 1}, arena), arena, records.emplace_back());
+      } else {
+        encoders_->json.AppendRow(rows, row, arena, records.emplace_back());
+      }
+    }
+  });
+  return records;
+}
+
+std::string Snapshot::EncodeChanges(View view, const Snapshot* earlier) const {
+  const std::vector<std::string> before = earlier ? earlier->Records(view) : std::vector<std::string>();
+  const std::vector<std::string> now = Records(view);
+  const std::vector<std::string_view> removed = Without(before, now);
+  const std::vector<std::string_view> added = Without(now, before);
+  if (view.format != View::Format::kText) {
+    return fmt::format(R"({}"removed":[{}],"added":[{}{})", Opening(), fmt::join(removed, ","), fmt::join(added, ","),
+                       kJsonTickEnd);
+  }
+  std::string out;
+  for (const std::string_view record : removed) out.append("-\t").append(record);
+  for (const std::string_view record : added) out.append("+\t").append(record);
+  out += encoders_->text->tick_end();
   return out;
 }
 

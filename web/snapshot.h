@@ -9,12 +9,18 @@
 #include "connectors/transports/http/message.h"
 #include "engine/data/table.h"
 #include "engine/io/batch.h"
+#include "web/cell_writer.h"
 
 namespace trough {
 
 /// The form in which a reader wants each tick.
 struct View {
-  enum class Format : uint8_t { kText, kJson };
+  enum class Format : uint8_t {
+    kText,
+    kJson,
+    kEvent,  // The JSON as a Server-Sent Event.
+    kCells,  // The members of the page's tick object, from "tick" on, and its closing brace.
+  };
 
   Format format = Format::kText;
   size_t limit = SIZE_MAX;  // Of rows.
@@ -26,6 +32,7 @@ struct View {
 struct Encoders {
   std::shared_ptr<const Encoder> text;
   JsonRowWriter json;
+  CellWriter cells;
 };
 
 /// The rows of one tick, and their bytes in each view that has been asked for.
@@ -34,22 +41,42 @@ class Snapshot {
   Snapshot(const Tick& tick, Table rows, std::shared_ptr<const Encoders> encoders);
 
   const Table& rows() const { return rows_; }
+  size_t row_count() const { return row_count_; }
 
   /// The bytes that the rows hold.
   size_t weight() const { return weight_; }
 
-  /// Encodes on the first call for a view. For the serving thread only.
+  // These two encode on the first call with their arguments. They are for the serving thread only.
   SharedBytes Bytes(View view);
 
+  /// The rows that `earlier` lacks, and those that it alone has. Without an earlier tick, all rows are new.
+  SharedBytes Changes(View view, const Snapshot* earlier);
+
  private:
-  std::string Encode(View view) const;
+  /// A view, and if it is of changes, the number of the tick that they start from.
+  using Key = std::pair<View, std::optional<uint64_t>>;
+
+  template <typename Encode>
+  SharedBytes Cached(const Key& key, Encode encode);
+
+  template <typename Visit>
+  void ForEachChunk(size_t limit, Visit visit) const;
+
+  std::string EncodeRows(View view) const;
+  std::string EncodeChanges(View view, const Snapshot* earlier) const;
+
+  /// The bytes of each row by itself.
+  std::vector<std::string> Records(View view) const;
+
+  /// The JSON object up to and with the comma after the tick's bounds.
+  std::string Opening() const;
 
   const Tick tick_;
   const Table rows_;
   const size_t row_count_;
   const std::shared_ptr<const Encoders> encoders_;
   size_t weight_ = 0;
-  std::map<View, SharedBytes> encoded_;
+  std::map<Key, SharedBytes> encoded_;
 };
 
 }  // namespace trough

@@ -26,12 +26,12 @@ struct Unconnected {
 /// Checks each LOAD and STORE as a real run would. A loader that peeks at its input sees the test's.
 class TestCatalog final : public Catalog {
  public:
-  TestCatalog(ConnectorRegistry& real, std::span<const Section> whole_inputs)
-      : real_(real), whole_inputs_(whole_inputs) {}
+  TestCatalog(Runner& runner, std::span<const Section> whole_inputs)
+      : connectors_(runner.connectors()), real_(runner.catalog()), whole_inputs_(whole_inputs) {}
 
   LoadPlan BindLoad(const LoadRequest& request) override {
     const auto given = std::ranges::find(whole_inputs_, Quoted(request.location), &Section::name);
-    auto [plan, framing] = real_.BindFramedLoad(request, given == whole_inputs_.end() ? nullptr : &given->text);
+    auto [plan, framing] = connectors_.BindFramedLoad(request, given == whole_inputs_.end() ? nullptr : &given->text);
     plan.make_source = Unconnected{framing};
     plan.version = nullptr;
     return plan;
@@ -40,7 +40,8 @@ class TestCatalog final : public Catalog {
   StorePlan BindDump(const Type& schema, bool stream) override { return real_.BindDump(schema, stream); }
 
  private:
-  ConnectorRegistry& real_;
+  ConnectorRegistry& connectors_;
+  Catalog& real_;
   std::span<const Section> whole_inputs_;
 };
 
@@ -118,7 +119,7 @@ std::string CheckTicks(const TestOutput& output, std::deque<const Section*> expe
 class TestRun {
  public:
   TestRun(const TestCase& test, bool optimize) : test_(test), clock_(test.clock) {
-    TestCatalog catalog(runner_.connectors(), test.steps.front().inputs);
+    TestCatalog catalog(runner_, test.steps.front().inputs);
     const Plan plan = Compile(*test.script, {ReadParameters({}, test.parameters), optimize}, catalog);
     for (Node* node : plan.Nodes()) Connect(*node);
     MatchSections();

@@ -17,9 +17,11 @@ bool IsOwnHost(std::string_view authority) {
   return EqualsIgnoringCase(host, "localhost") || IsLiteralAddress(host);
 }
 
-bool IsCrossSite(const HttpRequest& request) {
+bool IsCrossSite(const HttpRequest& request, bool tls) {
   if (const auto origin = request.Header("origin")) {
-    if (!EqualsIgnoringCase(*origin, std::string("http://").append(request.Header("host").value_or("")))) return true;
+    if (!EqualsIgnoringCase(*origin,
+                            std::string(tls ? "https://" : "http://").append(request.Header("host").value_or(""))))
+      return true;
   }
   const std::string_view site = request.Header("sec-fetch-site").value_or("none");
   // A link that the user follows shows the reply to the user alone.
@@ -28,16 +30,39 @@ bool IsCrossSite(const HttpRequest& request) {
   return site != "none" && site != "same-origin" && !followed_link;
 }
 
-bool HasToken(const HttpRequest& request, std::string_view token) {
-  constexpr std::string_view kScheme = "Bearer ";
-  const std::string_view header = request.Header("authorization").value_or("");
-  const std::string_view given = EqualsIgnoringCase(header.substr(0, kScheme.size()), kScheme)
-                                     ? Trim(header.substr(kScheme.size()))
-                                     : request.Parameter("token").value_or("");
+bool IsToken(std::string_view given, std::string_view token) {
   return given.size() == token.size() && CRYPTO_memcmp(given.data(), token.data(), token.size()) == 0;
 }
 
+/// A browser keeps one set of cookies for all the ports of a host.
+std::string CookiePrefix(uint16_t port) { return "trough_" + std::to_string(port) + '='; }
+
+std::string_view GivenToken(const HttpRequest& request, uint16_t port) {
+  constexpr std::string_view kScheme = "Bearer ";
+  const std::string_view header = request.Header("authorization").value_or("");
+  if (EqualsIgnoringCase(header.substr(0, kScheme.size()), kScheme)) return Trim(header.substr(kScheme.size()));
+  if (const auto parameter = request.Parameter("token")) return *parameter;
+  const std::string prefix = CookiePrefix(port);
+  for (std::string_view rest = request.Header("cookie").value_or(""); !rest.empty();) {
+    const std::string_view cookie = rest.substr(0, rest.find(';'));
+    if (Trim(cookie).starts_with(prefix)) return Trim(cookie).substr(prefix.size());
+    rest.remove_prefix(std::min(cookie.size() + 1, rest.size()));
+  }
+  return {};
+}
+
 }  // namespace
+
+bool Accepts(const HttpRequest& request, std::string_view type) {
+  return request.Header("accept").value_or("").find(type) != std::string_view::npos;
+}
+
+std::optional<std::string> Guard::CookieFor(const HttpRequest& request) const {
+  if (token.empty() || !Accepts(request, "text/html") || !IsToken(request.Parameter("token").value_or(""), token)) {
+    return std::nullopt;
+  }
+  return CookiePrefix(port) + token + "; Path=/; HttpOnly; SameSite=Strict" + (tls ? "; Secure" : "");
+}
 
 std::optional<std::string> Guard::AllowedOrigin(const HttpRequest& request) const {
   const std::string_view origin = request.Header("origin").value_or("");
@@ -48,7 +73,7 @@ std::optional<std::string> Guard::AllowedOrigin(const HttpRequest& request) cons
 }
 
 std::optional<HttpReply> Guard::Refusal(const HttpRequest& request) const {
-  if (IsCrossSite(request) && !AllowedOrigin(request)) {
+  if (IsCrossSite(request, tls) && !AllowedOrigin(request)) {
     return HttpReply::Message(403, "requests from another site's pages are refused");
   }
   if (token.empty()) {
@@ -59,7 +84,7 @@ std::optional<HttpReply> Guard::Refusal(const HttpRequest& request) const {
     if (IsOwnHost(host) || std::ranges::any_of(allowed_origins, names_host)) return std::nullopt;
     return HttpReply::Message(403, "this server answers to localhost and to its address, and to no other name");
   }
-  if (HasToken(request, token)) return std::nullopt;
+  if (IsToken(GivenToken(request, port), token)) return std::nullopt;
   HttpReply reply = HttpReply::Message(401, "send the token as 'Authorization: Bearer TOKEN' or as '?token=TOKEN'");
   reply.headers.emplace("WWW-Authenticate", "Bearer");
   return reply;

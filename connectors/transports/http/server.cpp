@@ -8,6 +8,7 @@
 #include "connectors/transports/http/guard.h"
 #include "connectors/transports/http/server_connection.h"
 #include "connectors/transports/net/listener.h"
+#include "connectors/transports/net/server_tls.h"
 #include "engine/base/error.h"
 #include "engine/base/log.h"
 
@@ -34,12 +35,14 @@ std::string RouteOf(const Location& location) {
 /// The server's state, which belongs to the I/O thread.
 class HttpServer::Service final : private Listener::Owner {
  public:
-  Service(Network& network, Binding binding, Clients clients)
+  Service(Network& network, Binding binding, Clients clients, TlsContext tls)
       : thread_(clients == Clients::kPosters ? network.InputThread() : network.ServingThread()),
         posters_(clients == Clients::kPosters),
         bare_clients_(clients == Clients::kHttpAndBare),
+        tls_(std::move(tls)),
         listener_(network, thread_, std::move(binding), scheme()),
-        guard_{bare_clients_ ? "" : TokenFor(listener_.binding(), network), network.settings().allowed_origins},
+        guard_{bare_clients_ ? "" : TokenFor(listener_.binding(), network), network.settings().allowed_origins,
+               tls_ != nullptr, listener_.binding().port},
         tasks_(thread_, LogWarning) {
     tasks_.Spawn(listener_.Run(*this));
   }
@@ -60,10 +63,18 @@ class HttpServer::Service final : private Listener::Owner {
     thread_.Call([&] { routes_[path] = std::move(handler); });
   }
 
+  void SetFallback(HttpFallback fallback) {
+    thread_.Call([&] { fallback_ = std::move(fallback); });
+  }
+
   std::string Url() const { return listener_.binding().Url(scheme()); }
+  const std::string& token() const { return guard_.token; }
 
  private:
-  std::string_view scheme() const { return bare_clients_ ? "tcp" : "http"; }
+  std::string_view scheme() const {
+    if (bare_clients_) return "tcp";
+    return tls_ ? "https" : "http";
+  }
 
   size_t connections() const override { return connections_.size(); }
 
@@ -77,7 +88,7 @@ class HttpServer::Service final : private Listener::Owner {
 
   Task<> Serve(std::shared_ptr<ServerConnection> connection) {
     try {
-      co_await connection->Run(bare_clients_);
+      co_await connection->Run(bare_clients_, tls_);
     } catch (const system_error&) {  // NOLINT(bugprone-empty-catch): a client may leave or fall silent at any time.
     } catch (const std::exception& error) {
       LogWarning(fmt::format("a reply of {} failed: {}", Url(), error.what()));
@@ -91,6 +102,7 @@ class HttpServer::Service final : private Listener::Owner {
   HttpReply Answer(const HttpRequest& request) const {
     const std::optional<std::string> origin = guard_.AllowedOrigin(request);
     HttpReply reply = origin && request.method == "OPTIONS" ? Preflight() : Dispatch(request);
+    if (const auto cookie = guard_.CookieFor(request)) reply.headers.emplace("Set-Cookie", *cookie);
     if (origin) reply.headers.emplace("Access-Control-Allow-Origin", *origin);
     return reply;
   }
@@ -105,12 +117,14 @@ class HttpServer::Service final : private Listener::Owner {
   HttpReply Dispatch(const HttpRequest& request) const {
     if (auto refusal = guard_.Refusal(request)) return std::move(*refusal);
     const auto route = routes_.find(request.path);
+    const bool allowed = posters_ ? request.method == "POST" : request.method == "GET" || request.method == "HEAD";
     if (route == routes_.end()) {
+      if (auto reply = allowed && fallback_ ? fallback_(request) : std::nullopt) return std::move(*reply);
       std::string text = "nothing is served here; the paths are:";
       for (const auto& [path, handler] : routes_) text += ' ' + path;
       return HttpReply::Message(404, text);
     }
-    if (posters_ ? request.method != "POST" : request.method != "GET" && request.method != "HEAD") {
+    if (!allowed) {
       HttpReply reply = HttpReply::Message(405, posters_ ? "this path takes only POST" : "this path can only be read");
       reply.headers.emplace("Allow", methods());
       return reply;
@@ -121,21 +135,29 @@ class HttpServer::Service final : private Listener::Owner {
   IoThread& thread_;
   const bool posters_;
   const bool bare_clients_;
+  const TlsContext tls_;  // Null without TLS.
   Listener listener_;
   const Guard guard_;
   std::map<std::string, HttpHandler> routes_;
+  HttpFallback fallback_;
   std::unordered_set<std::shared_ptr<ServerConnection>> connections_;
   bool closing_ = false;
   TaskGroup tasks_;
 };
 
-HttpServer::HttpServer(Network& network, Binding binding, Clients clients)
-    : service_(std::make_unique<Service>(network, std::move(binding), clients)) {}
+HttpServer::HttpServer(Network& network, Binding binding, Clients clients,
+                       const std::optional<ServerIdentity>& identity)
+    : service_(std::make_unique<Service>(network, std::move(binding), clients,
+                                         identity ? MakeServerTls(*identity) : nullptr)) {}
 
 HttpServer::~HttpServer() = default;
 
 void HttpServer::Route(const std::string& path, HttpHandler handler) { service_->Route(path, std::move(handler)); }
 
+void HttpServer::SetFallback(HttpFallback fallback) { service_->SetFallback(std::move(fallback)); }
+
 std::string HttpServer::Url() const { return service_->Url(); }
+
+const std::string& HttpServer::token() const { return service_->token(); }
 
 }  // namespace trough

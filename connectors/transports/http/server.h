@@ -6,12 +6,16 @@
 
 #include "connectors/transports/binding.h"
 #include "connectors/transports/http/message.h"
+#include "connectors/transports/net/server_identity.h"
 #include "connectors/transports/network.h"
 
 namespace trough {
 
 /// Called on the server's I/O thread, which it must not hold up.
 using HttpHandler = std::function<HttpReply(const HttpRequest&)>;
+
+/// The same, for a handler that may have nothing at the request's path.
+using HttpFallback = std::function<std::optional<HttpReply>(const HttpRequest&)>;
 
 /// The location's path as a request for it will have it. Throws BindError.
 std::string RouteOf(const Location& location);
@@ -33,8 +37,9 @@ class HttpServer {
     kPosters,
   };
 
-  /// Binds at once. Throws RunError.
-  HttpServer(Network& network, Binding binding, Clients clients = Clients::kHttp);
+  /// Binds at once, and speaks TLS if it has an identity. Throws RunError.
+  HttpServer(Network& network, Binding binding, Clients clients = Clients::kHttp,
+             const std::optional<ServerIdentity>& identity = std::nullopt);
 
   /// Ends each feed cleanly as soon as it has nothing to send, and cuts the readers that are left after two seconds.
   ~HttpServer();
@@ -42,8 +47,14 @@ class HttpServer {
   /// Sets the handler of one decoded path.
   void Route(const std::string& path, HttpHandler handler);
 
+  /// Sets who is asked about a GET or HEAD of any other path.
+  void SetFallback(HttpFallback fallback);
+
   /// Such as "http://127.0.0.1:50000", with the port that it got.
   std::string Url() const;
+
+  /// What it asks each request for. Empty if nothing.
+  const std::string& token() const;
 
  private:
   class Service;

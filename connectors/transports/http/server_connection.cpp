@@ -74,7 +74,11 @@ ServerConnection::ServerConnection(Socket socket, IoThread& thread, TaskGroup& t
   setsockopt(stream_.socket().native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kUnsentLimit, sizeof(kUnsentLimit));
 }
 
-Task<> ServerConnection::Run(bool may_be_bare) {
+Task<> ServerConnection::Run(bool may_be_bare, TlsContext tls) {
+  if (tls) {
+    stream_.SetDeadline(kRequestTime);
+    co_await stream_.Handshake(std::move(tls), std::string());
+  }
   tasks_.Spawn(Listen(shared_from_this()));
   Manner manner;
   if (may_be_bare) manner.bare = !co_await OpensWithRequest();

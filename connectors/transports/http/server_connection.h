@@ -15,7 +15,8 @@ class ServerConnection : public std::enable_shared_from_this<ServerConnection> {
   ServerConnection(Socket socket, IoThread& thread, TaskGroup& tasks, HttpHandler answer);
 
   /// Answers requests until either side ends the connection. Throws system_error if the client is lost.
-  Task<> Run(bool may_be_bare);
+  /// `tls` may be null.
+  Task<> Run(bool may_be_bare, TlsContext tls);
 
   /// Has Run end once it has sent what there is to send.
   void Drain();

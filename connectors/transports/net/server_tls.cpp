@@ -7,14 +7,6 @@
 
 namespace trough {
 
-std::optional<ServerIdentity> ReadServerIdentity(Options& options) {
-  const std::optional<std::string> certificate = options.Text("certFile");
-  const std::optional<std::string> key = options.Text("keyFile");
-  if (certificate) return ServerIdentity{*certificate, key.value_or(*certificate)};
-  if (key) throw BindError("option 'keyFile' needs a certificate", R"(add "certFile":"cert.pem")", "keyFile");
-  return std::nullopt;
-}
-
 TlsContext MakeServerTls(const ServerIdentity& identity) {
   auto tls = std::make_shared<asio::ssl::context>(asio::ssl::context::tls_server);
   SSL_CTX* context = tls->native_handle();

@@ -1,25 +1,14 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
-#include <string>
 
-#include "connectors/options.h"
+#include "connectors/transports/net/server_identity.h"
 #include "connectors/transports/net/stream.h"
 
 struct ssl_st;
 
 namespace trough {
-
-/// The PEM files with which a listener proves who it is.
-struct ServerIdentity {
-  std::string certificate_file;
-  std::string key_file;
-};
-
-/// Reads the options certFile and keyFile; no value means no TLS. Throws BindError.
-std::optional<ServerIdentity> ReadServerIdentity(Options& options);
 
 /// Throws RunError.
 TlsContext MakeServerTls(const ServerIdentity& identity);

@@ -80,13 +80,18 @@ Task<> Stream::Connect(std::string host, uint16_t port, Duration limit) {
 
 Task<> Stream::Handshake(TlsContext tls, std::string host) {
   auto& secure = state_->tls.emplace(socket(), *tls);
+  error_code error;
+  auto token = asio::redirect_error(asio::use_awaitable, error);
+  if (host.empty()) {
+    co_await secure.async_handshake(asio::ssl::stream_base::server, token);
+    co_return Check(error);
+  }
   SSL* session = secure.native_handle();
   const bool named = IsLiteralAddress(host) ? X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session), host.c_str()) == 1
                                             : SSL_set1_host(session, host.c_str()) == 1 &&
                                                   SSL_set_tlsext_host_name(session, host.c_str()) == 1;
   if (!named) throw RunError(fmt::format("'{}' is not a name that a certificate can hold", host));
-  error_code error;
-  co_await secure.async_handshake(asio::ssl::stream_base::client, asio::redirect_error(asio::use_awaitable, error));
+  co_await secure.async_handshake(asio::ssl::stream_base::client, token);
   if (const int64_t verdict = SSL_get_verify_result(session); verdict != X509_V_OK) {
     throw RunError(fmt::format("the certificate of {} is not trusted: {} (the option caFile names a private authority)",
                                host, X509_verify_cert_error_string(verdict)));

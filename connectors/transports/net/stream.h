@@ -39,7 +39,7 @@ class Stream {
   /// Tries each of the host's addresses in turn, for at most `limit`.
   Task<> Connect(std::string host, uint16_t port, Duration limit);
 
-  /// Starts TLS as a client. Throws RunError unless the server's certificate is trusted and names `host`.
+  /// Starts TLS: as the server if `host` is empty. A client throws RunError unless `host` proves who it is.
   Task<> Handshake(TlsContext tls, std::string host);
 
   /// 0 means that the peer has closed its side.
