@@ -9,6 +9,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include "cli/function_reference.h"
 #include "cli/streamgen/generator.h"
 #include "engine/base/error.h"
 #include "engine/text/regex.h"
@@ -126,6 +127,8 @@ class Parser {
     AddStreamgen();
     AddJobControl();
     AddDemo();
+    AddCommand("functions", "Print the reference of the built-in functions", "",
+               [] { return PrintCommand{FunctionReference()}; });
     app_.footer(fmt::format("Examples:\n{}\n'trough COMMAND --help' lists a command's options.", examples_));
   }
 

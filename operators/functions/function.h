@@ -38,6 +38,9 @@ struct Invocation {
 
   /// Throws BindError unless the number of arguments is within these bounds.
   void RequireCount(size_t least, size_t most) const;
+
+  /// Whether a setting is `yes` rather than `no`, in any letter case. Throws BindError if it is given and is neither.
+  bool Choice(size_t setting, std::string_view yes, std::string_view no, bool by_default) const;
 };
 
 struct Function {
@@ -60,7 +63,7 @@ class FunctionRegistry {
   void Add(const FunctionDoc& doc, Function::Binder bind);
   void Add(const FunctionDoc& doc, std::vector<Overload> overloads);
 
-  /// Names are case-sensitive, as in Pig. Null if there is none.
+  /// Names are case-sensitive, as in Pig, whose typed names such as IntSum find SUM. Null if there is none.
   const Function* Find(std::string_view name) const;
 
   const std::vector<Function>& functions() const { return functions_; }
@@ -73,10 +76,19 @@ class FunctionRegistry {
 // One for each file in this folder.
 void RegisterAddressFunctions(FunctionRegistry& registry);
 void RegisterAggregateFunctions(FunctionRegistry& registry);
+void RegisterBagFunctions(FunctionRegistry& registry);
+void RegisterChangingFunctions(FunctionRegistry& registry);
 void RegisterDateTimeFunctions(FunctionRegistry& registry);
+void RegisterMapFunctions(FunctionRegistry& registry);
+void RegisterMathFunctions(FunctionRegistry& registry);
 void RegisterPatternFunctions(FunctionRegistry& registry);
+void RegisterSketches(FunctionRegistry& registry);
+void RegisterSplit(FunctionRegistry& registry);
+void RegisterSprintf(FunctionRegistry& registry);
+void RegisterStatistics(FunctionRegistry& registry);
 void RegisterStringFunctions(FunctionRegistry& registry);
 void RegisterTokenize(FunctionRegistry& registry);
+void RegisterTupleFunctions(FunctionRegistry& registry);
 void RegisterWindowFunctions(FunctionRegistry& registry);
 
 }  // namespace trough

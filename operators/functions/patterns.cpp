@@ -1,44 +1,15 @@
 #include "operators/functions/patterns.h"
 
 #include "engine/text/ascii.h"
-#include "engine/text/regex.h"
-#include "operators/functions/compiled_argument.h"
 #include "operators/functions/function.h"
+#include "operators/functions/map_to_bags.h"
+#include "operators/functions/searcher.h"
 
 namespace trough {
 namespace {
 
 using Text = std::string_view;
 using Extent = Regex::Extent;
-
-/// Searches with each row's pattern, and counts the searches that it gives up.
-class Searcher {
- public:
-  Searcher(const Expr& pattern, Extent extent)
-      : patterns_(pattern, [extent](Text text) { return Regex(text, extent); }) {}
-
-  /// False if the pattern is wrong.
-  bool Use(Text pattern, Scratch& scratch) {
-    scratch_ = &scratch;
-    const Regex* regex = patterns_.For(pattern, scratch);
-    if (regex != nullptr && !(match_ && match_->regex() == *regex)) match_.emplace(*regex);
-    return regex != nullptr;
-  }
-
-  bool Find(Text text, size_t from = 0) {
-    if (match_->Find(text, from)) return true;
-    if (match_->gave_up()) scratch_->Warn(Warning::kRegexLimit);
-    return false;
-  }
-
-  const RegexMatch& match() const { return *match_; }
-  Scratch& scratch() const { return *scratch_; }
-
- private:
-  CompiledArgument<Regex> patterns_;
-  std::optional<RegexMatch> match_;
-  Scratch* scratch_ = nullptr;
-};
 
 /// The overload for `function(searcher, text, more...)`. In a script its arguments are the text, the pattern, and more.
 template <typename... More, typename Function>
@@ -47,24 +18,6 @@ Overload Searching(const Expr& pattern, Extent extent, Function function) {
       [function, searcher = Searcher(pattern, extent)](Scratch& scratch, Text text, Text regex, More... more) mutable {
         return searcher.Use(regex, scratch) ? function(searcher, text, more...) : std::nullopt;
       });
-}
-
-/// The text that a pattern stands for, if it has no operators.
-std::optional<std::string> AsLiteral(std::optional<Text> pattern) {
-  if (!pattern || pattern->empty()) return std::nullopt;
-  std::string literal;
-  for (size_t i = 0; i < pattern->size(); ++i) {
-    char c = (*pattern)[i];
-    if (Text("^$.|?*+()[]{}").find(c) != Text::npos) return std::nullopt;
-    if (c == '\\') {
-      if (++i == pattern->size()) return std::nullopt;
-      c = (*pattern)[i];
-      if (const size_t control = Text("nrt").find(c); control != Text::npos) c = "\n\r\t"[control];
-      if (IsWordCharacter(c)) return std::nullopt;
-    }
-    literal += c;
-  }
-  return literal;
 }
 
 Text ReplaceLiteral(Text text, Text from, Text to, Arena& arena) {
@@ -146,12 +99,58 @@ Named BindReplace(const Invocation& call) {
   })});
 }
 
+/// Calls the overload that `make` gives for the extent that DEFINE chose.
+Named ApplyWithExtent(const Invocation& call, bool whole_by_default, const std::function<Overload(Extent)>& make) {
+  const bool whole = call.Choice(0, "true", "false", whole_by_default);
+  const Overload overload = make(whole ? Extent::kWholeText : Extent::kAnywhere);
+  const std::string name = std::string(call.name) + (whole == whole_by_default ? "" : "[" + call.settings[0] + "]");
+  return {CallBest(name, {&overload, 1}, call.values())};
+}
+
 Named BindExtract(const Invocation& call) {
   call.RequireCount(3, 3);
   const auto extract = [](Searcher& searcher, Text text, int32_t group) {
     return searcher.Find(text) ? searcher.match().Group(static_cast<size_t>(group)) : std::nullopt;
   };
-  return call.Apply({Searching<int32_t>(call.arguments[1].value, Extent::kAnywhere, extract)});
+  return ApplyWithExtent(call, false,
+                         [&](Extent extent) { return Searching<int32_t>(call.arguments[1].value, extent, extract); });
+}
+
+std::optional<Value> AllGroups(Searcher& searcher, Text text) {
+  if (!searcher.Find(text)) return std::nullopt;
+  const std::span<Value> groups = searcher.scratch().arena.Allocate<Value>(searcher.match().regex().groups());
+  for (size_t i = 0; i < groups.size(); ++i) {
+    const std::optional<Text> group = searcher.match().Group(i + 1);
+    groups[i] = group ? Value(*group) : Value();
+  }
+  return Value::Tuple(groups);
+}
+
+Named BindExtractAll(const Invocation& call) {
+  call.RequireCount(2, 2);
+  return ApplyWithExtent(call, true, [&](Extent extent) {
+    Overload overload = Searching(call.arguments[1].value, extent, AllGroups);
+    overload.result = Kind::kTuple;
+    return overload;
+  });
+}
+
+Named BindSearch(const Invocation& call) {
+  call.RequireCount(2, 2);
+  const auto kernel = [shared = Searcher(call.arguments[1].value, Extent::kAnywhere)](const Chunk& arguments,
+                                                                                      Scratch& scratch) {
+    Searcher searcher = shared;
+    return MapToBags<Text, Text, Text>(arguments, scratch.arena, [&](BagItems<Text>& found, Text text, Text pattern) {
+      if (!searcher.Use(pattern, scratch)) return false;
+      const size_t before = found.size();
+      const size_t group = std::min<size_t>(searcher.match().regex().groups(), 1);
+      for (size_t from = 0; searcher.Find(text, from); from = searcher.match().Resume()) {
+        found.push_back(searcher.match().Group(group));
+      }
+      return found.size() > before && !searcher.match().gave_up();
+    });
+  };
+  return call.Apply({{{Kind::kChararray, Kind::kChararray}, BagOf(Kind::kChararray, "match"), kernel}});
 }
 
 }  // namespace
@@ -171,9 +170,20 @@ void RegisterPatternFunctions(FunctionRegistry& registry) {
                 R"(REPLACE('2021-03', '(\\d+)-(\\d+)', '$2/$1'))", "03/2021"},
                BindReplace);
   registry.Add({"REGEX_EXTRACT", "text, pattern, group",
-                "A group of the first match, 0 for all of it. Null if there is no match.",
+                "A group of the first match, 0 for all of it. Null if there is no match. After `DEFINE f "
+                "REGEX_EXTRACT('true')`, `f` must match the whole text.",
                 R"(REGEX_EXTRACT('port 8080', '(\\d+)', 1))", "8080"},
                BindExtract);
+  registry.Add({"REGEX_EXTRACT_ALL", "text, pattern",
+                "A tuple of the groups if the pattern matches the whole text, else null. After `DEFINE f "
+                "REGEX_EXTRACT_ALL('false')`, `f` takes the first match anywhere.",
+                R"(REGEX_EXTRACT_ALL('db:5432', '(\\w+):(\\d+)'))", "(db,5432)"},
+               BindExtractAll);
+  registry.Add({"REGEX_SEARCH", "text, pattern",
+                "A bag with the first group of each match, or all of the match if the pattern has no group. Null if "
+                "there is no match.",
+                R"(REGEX_SEARCH('#pig and #latin', '#(\\w+)'))", "{(pig),(latin)}"},
+               BindSearch);
 }
 
 }  // namespace trough

@@ -9,7 +9,8 @@ namespace {
 
 TEST(Functions, EachExampleGivesItsResult) {
   for (const Function& function : FunctionRegistry::Builtin().functions()) {
-    if (function.doc.example.ends_with(".mmdb')")) continue;  // test_functions.py writes that file, and runs these.
+    // test_functions.py runs the examples that need a file or a DEFINE.
+    if (function.doc.example.ends_with(".mmdb')") || function.doc.example.starts_with("DEFINE")) continue;
     SCOPED_TRACE(function.doc.example);
     Rig rig(fmt::format("STORE (FOREACH (LOAD 'live:in') GENERATE {}) INTO 'seen:out';", function.doc.example));
     rig.Feed("one row\n");
