@@ -17,6 +17,20 @@ using Text = std::string_view;
 
 Expr BagAt(const Invocation& call, size_t position) { return AsBag(call.arguments[position].value, call.name); }
 
+Value FieldsAsTuples(Scratch& scratch, Value row) {
+  const std::span<Value> tuples = scratch.arena.CopyOf(row.items());
+  for (size_t i = 0; i < tuples.size(); ++i) {
+    if (tuples[i].kind() != Kind::kTuple) tuples[i] = Value::Tuple(row.items().subspan(i, 1));
+  }
+  return Value::Bag(tuples);
+}
+
+Named BindToBag(const Invocation& call) {
+  if (std::ranges::none_of(call.arguments, &Named::spread)) return {MakeBag(call.arguments)};
+  const Expr boxed = Call("TOBAG", Kind::kBytearray, {MakeTuple(call.arguments)}, Scalar(&FieldsAsTuples).kernel);
+  return {CastTo(boxed, Kind::kBag)};
+}
+
 Named BindIsEmpty(const Invocation& call) {
   call.RequireCount(1, 1);
   const Kind kind = call.arguments[0].value->type.kind();
@@ -155,7 +169,7 @@ void RegisterBagFunctions(FunctionRegistry& registry) {
   registry.BeginFamily("Bags");
   registry.Add({"TOBAG", "value, ...", "A bag with a tuple for each value. A value that is a tuple goes in as it is.",
                 "TOBAG(1, 2)", "{(1),(2)}"},
-               [](const Invocation& call) { return Named{MakeBag(call.arguments)}; });
+               BindToBag);
   registry.Add(
       {"IsEmpty", "bag", "Whether a bag, map, JSON array or JSON object has no items.", "IsEmpty({(1)})", "false"},
       BindIsEmpty);

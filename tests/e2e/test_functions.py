@@ -184,6 +184,11 @@ def test_constructor_arguments(definition, call, expected):
     assert run(script, stdin="1\n").out == f"({expected})\n"
 
 
+def test_a_range_of_unknown_fields_gives_an_argument_for_each():
+    script = "DUMP (FOREACH (LOAD 'stdin:') GENERATE TOBAG($1..), TOTUPLE($1..), ARITY(*));"
+    assert run(script, stdin="a\t1\t2\nb\t3\n").out == "({(1),(2)},(1,2),3)\n({(3)},(3),2)\n"
+
+
 def test_changing_values_change_by_row():
     cells = [line.split(",") for line in evaluate("UniqueID(), RANDOM(), RANDOM()", *["x"] * 1000)]
     assert len({cell for row in cells for cell in row}) == 3000
