@@ -83,6 +83,13 @@ void AddJobOptions(CLI::App& app, JobSettings& job) {
       ->check(Matching(R"(https?://[\w.:\[\]-]+)", "must be like https://example.com:8443, with no path"));
 }
 
+void AddParameterOptions(CLI::App& app, std::vector<std::string>& parameters, std::vector<std::string>& files) {
+  app.add_option("-p,--param", parameters, "Give $NAME a value")->type_name("NAME=VALUE")->allow_extra_args(false);
+  app.add_option("-m,--param-file", files, "Read parameters from a file, one a line")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+}
+
 void AddStreamOptions(CLI::App& app, Pace& pace, uint64_t& seed) {
   app.add_option("--rate", pace.rate, fmt::format("Records a second, or 0 for no limit (default: {:g})", pace.rate))
       ->type_name("N")
@@ -124,6 +131,7 @@ class Parser {
     AddScriptCommand("check", Action::kCheck, "Find a script's errors, without opening any source", "words.pig");
     AddScriptCommand("explain", Action::kExplain, "Show how a script would be run", "words.pig");
     AddTest();
+    AddShell();
     AddStreamgen();
     AddJobControl();
     AddDemo();
@@ -184,12 +192,7 @@ class Parser {
     });
     app.add_option("SCRIPT,-f,--file", script_.path, "A file of Pig Latin")->type_name("FILE");
     app.add_option("-e,--execute", script_.text, "The script itself, in place of a file")->type_name("TEXT");
-    app.add_option("-p,--param", script_.parameters, "Give $NAME a value")
-        ->type_name("NAME=VALUE")
-        ->allow_extra_args(false);
-    app.add_option("-m,--param-file", script_.parameter_files, "Read parameters from a file, one a line")
-        ->type_name("FILE")
-        ->allow_extra_args(false);
+    AddParameterOptions(app, script_.parameters, script_.parameter_files);
     app.add_flag_callback("--no-optimize", [this] { script_.optimize = false; }, "Recompute each window from its rows");
     app.add_option("-x,--exectype", "Accepted for Pig's sake")->type_name("MODE")->check(CLI::IsMember({"local"}));
     return app;
@@ -209,6 +212,12 @@ class Parser {
         AddCommand("test", "Run tests of scripts on a virtual clock", "words.test", [this] { return test_; });
     app.add_option("FILE", test_.paths, "A script, its input and the rows expected of it")->required();
     app.add_flag_callback("--no-optimize", [this] { test_.optimize = false; }, "Recompute each window from its rows");
+  }
+
+  void AddShell() {
+    CLI::App& app = AddCommand("shell", "Type statements at a prompt", "", [this] { return shell_; });
+    AddParameterOptions(app, shell_.parameters, shell_.parameter_files);
+    AddJobOptions(app, shell_.job);
   }
 
   void AddStreamgen() {
@@ -307,6 +316,7 @@ class Parser {
   std::string name_;  // Of the command being parsed.
   ScriptCommand script_;
   TestCommand test_;
+  ShellCommand shell_;
   StreamgenCommand streamgen_;
   std::vector<std::string> operands_;  // What follows streamgen's KIND.
   ReplaySettings replay_;

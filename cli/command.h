@@ -38,6 +38,12 @@ struct TestCommand {
   bool optimize = true;
 };
 
+struct ShellCommand {
+  std::vector<std::string> parameters;  // Each NAME=VALUE.
+  std::vector<std::string> parameter_files;
+  JobSettings job;
+};
+
 struct StreamgenCommand {
   std::string kind;
   std::string format;
@@ -72,13 +78,14 @@ struct PrintCommand {
 };
 
 /// What a command line asks for.
-using Command = std::variant<ScriptCommand, TestCommand, StreamgenCommand, ReplayCommand, ListCommand, StopCommand,
-                             DemoCommand, PrintCommand>;
+using Command = std::variant<ScriptCommand, TestCommand, ShellCommand, StreamgenCommand, ReplayCommand, ListCommand,
+                             StopCommand, DemoCommand, PrintCommand>;
 
 // Each returns when its work is done or cleanly stopped. A wrong script throws ScriptError, wrong usage BindError, and
 // a failure RunError.
 void Execute(const ScriptCommand& command);
 void Execute(const TestCommand& command);
+void Execute(const ShellCommand& command);
 void Execute(const StreamgenCommand& command);
 void Execute(const ReplayCommand& command);
 void Execute(const ListCommand& command);

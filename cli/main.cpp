@@ -1,17 +1,7 @@
 #include <csignal>
-#include <cstdio>
 
 #include "cli/arguments.h"
-#include "engine/base/error.h"
-#include "engine/base/log.h"
-#include "language/script_error.h"
-
-namespace {
-
-constexpr int kFailed = 1;
-constexpr int kWrongScriptOrUsage = 2;
-
-}  // namespace
+#include "cli/print_error.h"
 
 int main(int count, char** arguments) {
   using namespace trough;
@@ -19,15 +9,7 @@ int main(int count, char** arguments) {
   try {
     std::visit([](const auto& command) { Execute(command); }, ParseArguments({arguments + 1, arguments + count}));
     return 0;
-  } catch (const ScriptError& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return kWrongScriptOrUsage;
-  } catch (const BindError& error) {
-    LogError(error.what());
-    if (!error.hint().empty()) LogInfo("hint: " + error.hint());
-    return kWrongScriptOrUsage;
-  } catch (const std::exception& error) {
-    LogError(error.what());
-    return kFailed;
+  } catch (const std::exception&) {
+    return PrintCurrentError();
   }
 }

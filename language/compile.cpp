@@ -9,7 +9,9 @@
 namespace trough {
 
 Plan Compile(const Script& script, const CompileOptions& options, Catalog& catalog) {
-  Plan plan = Bind(Parse(script, options.parameters), catalog);
+  Declarations declarations{options.parameters};
+  Names names;
+  Plan plan = Bind(Parse(script, declarations), names, catalog, catalog);
   if (options.optimize) Optimize(plan);
   return plan;
 }

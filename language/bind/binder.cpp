@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/text/ascii.h"
+#include "language/bind/external.h"
 #include "language/bind/literal_load.h"
 #include "language/bind/site.h"
 #include "language/plan/explain.h"
@@ -27,7 +28,7 @@ Expr Demanded(const Expr& condition, const std::string& failure) {
 
 class Binder {
  public:
-  explicit Binder(Catalog& catalog) : catalog_(catalog) {}
+  Binder(Names& names, Catalog& inputs, Catalog& outputs) : names_(names), inputs_(inputs), outputs_(outputs) {}
 
   void Add(std::span<const syntax::Statement> statements) {
     for (const syntax::Statement& statement : statements) std::visit([this](const auto& one) { Add(one); }, statement);
@@ -36,17 +37,20 @@ class Binder {
   Plan Finish() { return std::move(plan_); }
 
  private:
-  Site SiteAt(const syntax::Name& name) { return {names_, catalog_, name.text, name.span}; }
+  Site SiteAt(const syntax::Name& name) { return {names_, inputs_, name.text, name.span}; }
 
   void Define(const std::string& alias, const Relation& relation) {
     names_.relations["@"] = names_.relations[alias] = relation;
   }
 
   void Add(const syntax::Assignment& assignment) {
-    Define(assignment.alias.text, BindRelation(assignment.relation, assignment.alias.text, names_, catalog_));
+    Define(assignment.alias.text, BindRelation(assignment.relation, assignment.alias.text, names_, inputs_));
   }
 
   void Add(const syntax::Define& define) { names_.definitions[define.name.text] = define.meaning.call; }
+
+  void Add(const syntax::DefineCommand& define) { names_.commands[define.name.text] = define.command; }
+  void Add(const syntax::Register& library) { RegisterLibrary(library, names_); }
 
   void Add(const syntax::MacroCall& call) {
     std::map<std::string, Relation> outer = names_.relations;
@@ -86,7 +90,7 @@ class Binder {
     const StoreRequest request{node->alias, store.location.text, names_.Expand(store.storer.call), node->schema,
                                node->stream()};
     const StorePlan sink = At(store.storer.span.source ? store.storer.span : store.location.span, store.span,
-                              [&] { return catalog_.BindStore(request); });
+                              [&] { return outputs_.BindStore(request); });
     Output(node, {store.location.text, sink});
   }
 
@@ -111,27 +115,28 @@ class Binder {
     }
   }
 
-  void Dump(const NodePtr& node) { Output(node, {"", catalog_.BindDump(node->schema, node->stream())}); }
+  void Dump(const NodePtr& node) { Output(node, {"", outputs_.BindDump(node->schema, node->stream())}); }
 
   /// Prints text as it is, in its turn among the other outputs.
   void Print(const std::string& text) {
     const NodePtr node = LoadLiteral(text);
-    Output(node, {"", catalog_.BindStore({"", "stdout:", {"PigStorage"}, node->schema})});
+    Output(node, {"", outputs_.BindStore({"", "stdout:", {"PigStorage"}, node->schema})});
   }
 
   void Output(const NodePtr& node, step::Store store) {
     plan_.outputs.push_back(Then(node, std::move(store), node->schema, node->alias));
   }
 
-  Catalog& catalog_;
-  Names names_;
+  Names& names_;
+  Catalog& inputs_;
+  Catalog& outputs_;
   Plan plan_;
 };
 
 }  // namespace
 
-Plan Bind(std::span<const syntax::Statement> statements, Catalog& catalog) {
-  Binder binder(catalog);
+Plan Bind(std::span<const syntax::Statement> statements, Names& names, Catalog& inputs, Catalog& outputs) {
+  Binder binder(names, inputs, outputs);
   binder.Add(statements);
   return binder.Finish();
 }

@@ -2,12 +2,12 @@
 
 #include <span>
 
-#include "language/plan/plan.h"
-#include "language/syntax/tree.h"
+#include "language/bind/relation.h"
 
 namespace trough {
 
-/// Checks a script and turns it into a plan on the general path. Opens nothing. Throws ScriptError.
-Plan Bind(std::span<const syntax::Statement> statements, Catalog& catalog);
+/// Checks a script and turns it into a plan on the general path. What it defines is added to `names`.
+/// Opens no input or output. Throws ScriptError.
+Plan Bind(std::span<const syntax::Statement> statements, Names& names, Catalog& inputs, Catalog& outputs);
 
 }  // namespace trough

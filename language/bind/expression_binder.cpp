@@ -6,6 +6,7 @@
 
 #include "engine/data/big_number.h"
 #include "engine/text/number.h"
+#include "language/bind/external.h"
 #include "language/script_error.h"
 #include "operators/expression/arithmetic.h"
 #include "operators/expression/coercion.h"
@@ -135,12 +136,13 @@ Named ExpressionBinder::BindCall(const syntax::Expression& call) const {
   constexpr std::string_view kPackage = "org.apache.pig.builtin.";
   const Using meaning = surroundings_.names->Expand({call.text});
   const std::string name = meaning.name.substr(meaning.name.starts_with(kPackage) ? kPackage.size() : 0);
+  if (const auto python = surroundings_.names->functions.find(name); python != surroundings_.names->functions.end()) {
+    return python->second({name, BindList(call.operands)});
+  }
   const Function* function = registry.Find(name);
   if (function == nullptr) {
-    std::vector<std::string> known = {"FLATTEN"};
-    for (const Function& candidate : registry.functions()) known.emplace_back(candidate.doc.name);
     if (EqualsIgnoringCase(name, "FLATTEN")) throw BindError("FLATTEN must be a whole item of GENERATE");
-    throw BindError(fmt::format("there is no function '{}'", name), Suggest(name, known, "functions"));
+    throw UnknownFunction(name, *surroundings_.names);
   }
   return function->bind({function->doc.name, BindList(call.operands), meaning.arguments, surroundings_.window});
 }

@@ -31,6 +31,9 @@ struct Relation {
 struct Names {
   std::map<std::string, Relation> relations;  // "@" is the latest.
   std::map<std::string, Using> definitions;
+  std::map<std::string, ExternalCommand> commands;
+  std::map<std::string, Function::Binder> functions;  // Those in Python.
+  bool has_jar = false;
   size_t unnamed = 0;
 
   /// Throws ScriptError if there is none.

@@ -47,6 +47,7 @@ Relation Bind(const syntax::Distinct& distinct, Site& site);
 Relation Bind(const syntax::Order& order, Site& site);
 Relation Bind(const syntax::Rank& rank, Site& site);
 Relation Bind(const syntax::Limit& limit, Site& site);
+Relation Bind(const syntax::StreamThrough& stream, Site& site);
 Relation Bind(const syntax::Group& group, Site& site);
 Relation Bind(const syntax::Cube& cube, Site& site);
 Relation Bind(const syntax::Join& join, Site& site);

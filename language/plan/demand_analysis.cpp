@@ -107,6 +107,7 @@ struct Reader {
     if (input == 0) ReadAll(join.keys, row);
   }
   void operator()(const step::Await& /*await*/) const { input == 0 ? PassOn() : row.Merge(Demand::Whole()); }
+  void operator()(const step::StreamThrough& /*command*/) const { row = Demand::Whole(); }
   void operator()(const step::Store& /*store*/) const { row = Demand::Whole(); }
 
   template <typename Step>

@@ -115,6 +115,10 @@ std::string Describe(const Node& /*node*/, const step::Replay& /*replay*/) { ret
 std::string Describe(const Node& /*node*/, const step::Await& /*await*/) { return "Wait for scalars"; }
 std::string Describe(const Node& /*node*/, const step::Union& /*all*/) { return "Union"; }
 
+std::string Describe(const Node& node, const step::StreamThrough& command) {
+  return fmt::format("Stream through `{}`{}", command.text, node.stream() ? ", run anew at each tick" : "");
+}
+
 std::string Describe(const Node& /*node*/, const step::Store& store) {
   return store.location.empty() ? "Print" : fmt::format("Store into '{}'", store.location);
 }

@@ -4,6 +4,7 @@
 
 #include "language/plan/demand_analysis.h"
 #include "language/plan/explain.h"
+#include "operators/external/stream_through.h"
 #include "operators/steps/group.h"
 #include "operators/steps/limit.h"
 #include "operators/steps/row_wise.h"
@@ -126,6 +127,10 @@ class Builder {
 
   void Build(const step::Group& group) {
     Schedule(Wire<Group>(group.keys, node_->input()->schema, node_->demand.Field(group.keys.size()), workers_, *next_));
+  }
+
+  void Build(const step::StreamThrough& command) {
+    Schedule(Wire<StreamThrough>(command, node_->input()->schema, node_->schema, workers_, *next_));
   }
 
   void Build(const step::Replay& /*replay*/) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/io/catalog.h"
+#include "operators/external/external_command.h"
 #include "operators/steps/aggregation.h"
 #include "operators/steps/join.h"
 #include "operators/steps/rank.h"
@@ -48,6 +49,7 @@ using Sort = Ordering;
 using Rank = RankSpec;
 using Sessions = SessionSpec;
 using Side = SideSpec;
+using StreamThrough = ExternalCommand;  // In operators/external.
 
 /// Its inputs are the rows and a Side.
 using Join = JoinSpec;
@@ -85,7 +87,7 @@ using NodePtr = std::shared_ptr<Node>;
 struct Node {
   using Step = std::variant<step::Load, step::Project, step::Filter, step::Unnest, step::Window, step::Group,
                             step::Aggregation, step::Sort, step::Rank, step::Sessions, step::Side, step::Join,
-                            step::Replay, step::Await, step::Union, step::Limit, step::Store>;
+                            step::Replay, step::Await, step::Union, step::Limit, step::StreamThrough, step::Store>;
 
   Step step;
   std::vector<NodePtr> inputs;

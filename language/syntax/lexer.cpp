@@ -140,12 +140,27 @@ class Lexer {
   size_t at_ = 0;
 };
 
+/// Grunt's commands are caught this early because what follows them is not made of Pig's tokens.
+void RefuseGruntCommand(const Token& first) {
+  constexpr std::array kCommands = {"cat",   "cd", "copyFromLocal", "copyToLocal", "cp",  "exec", "fs", "kill", "ls",
+                                    "mkdir", "mv", "pwd",           "rm",          "rmf", "run",  "sh"};
+  const auto names = [&](std::string_view command) { return EqualsIgnoringCase(first.span.text(), command); };
+  if (std::ranges::none_of(kCommands, names)) return;
+  const std::string_view rest = Trim(first.span.source->text().substr(first.span.end));
+  if (rest.starts_with('=') || rest.starts_with(',') || rest.starts_with('(')) return;  // An alias or a macro.
+  throw ScriptError(first.span, "'" + first.text + "' is a command of Pig's Grunt, which Trough does not have",
+                    "run it from your system's shell, before or after the script");
+}
+
 }  // namespace
 
 std::vector<Token> Lex(const std::shared_ptr<const SourceText>& source) {
   Lexer lexer(source);
   std::vector<Token> tokens = {lexer.Next()};
-  while (tokens.back().kind != Token::Kind::kEnd) tokens.push_back(lexer.Next());
+  while (tokens.back().kind != Token::Kind::kEnd) {
+    if (tokens.size() == 1 || tokens[tokens.size() - 2].span.text() == ";") RefuseGruntCommand(tokens.back());
+    tokens.push_back(lexer.Next());
+  }
   return tokens;
 }
 

@@ -5,6 +5,7 @@
 #include "engine/text/number.h"
 #include "language/script_error.h"
 #include "language/syntax/parse_expression.h"
+#include "language/syntax/parse_external.h"
 #include "language/syntax/parse_foreach.h"
 #include "language/syntax/parse_schema.h"
 
@@ -170,6 +171,7 @@ constexpr std::array kOperators = {
     Operator{"JOIN", true, AsRelation<ParseJoin>},      Operator{"CROSS", true, AsRelation<ParseCross>},
     Operator{"CUBE", true, AsRelation<ParseCube>},      Operator{"DISTINCT", true, AsRelation<ParseDistinct>},
     Operator{"ORDER", true, AsRelation<ParseOrder>},    Operator{"RANK", true, AsRelation<ParseRank>},
+    Operator{"STREAM", false, AsRelation<ParseStream>},
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "language/script_error.h"
 #include "language/syntax/parse_expression.h"
+#include "language/syntax/parse_external.h"
 #include "language/syntax/parse_relation.h"
 
 namespace trough {
@@ -47,10 +48,28 @@ Assert ParseAssert(Cursor& cursor) {
   return check;
 }
 
+/// Looks in the working folder, as Pig does, and then beside the script that names the file.
+std::filesystem::path FindFile(const Name& file) {
+  namespace fs = std::filesystem;
+  const fs::path named = file.text;
+  std::error_code unknown;
+  fs::path path = exists(named, unknown) ? named : fs::path(file.span.source->script().name).parent_path() / named;
+  if (is_regular_file(path, unknown) && std::ifstream(path)) return path;
+  std::vector<std::string> neighbours;
+  for (const fs::path& other : fs::directory_iterator("." / path.parent_path(), unknown)) {
+    if (other.extension() == named.extension()) neighbours.push_back(named.parent_path() / other.filename());
+  }
+  std::erase(neighbours, file.text);
+  const std::optional<std::string> nearest = NearestName(file.text, neighbours);
+  throw ScriptError(file.span, fmt::format("cannot read '{}'", file.text),
+                    nearest ? fmt::format("did you mean '{}'?", *nearest)
+                            : "it is looked for in the working folder, and then beside the script");
+}
+
 /// Reads statements, and expands the macros and imports among them.
 class Parser {
  public:
-  explicit Parser(Parameters parameters) : declarations_{std::move(parameters)} {}
+  explicit Parser(Declarations& declarations) : declarations_(declarations) {}
 
   std::vector<Statement> ParseScript(const Script& script) { return ParseAll(Lex(Preprocess(script, declarations_))); }
 
@@ -84,12 +103,18 @@ class Parser {
       statements.emplace_back(ParseSplit(cursor));
     } else if (cursor.Accept("ASSERT")) {
       statements.emplace_back(ParseAssert(cursor));
+    } else if (cursor.Sees(TokenKind::kCommand, 2) && cursor.Accept("DEFINE")) {
+      statements.emplace_back(ParseDefineCommand(cursor));
     } else if (cursor.Accept("DEFINE")) {
       statements.emplace_back(Define{cursor.Expect(TokenKind::kWord, "a name"), ParseConstructor(cursor)});
     } else if (cursor.Accept("IMPORT")) {
       std::ranges::move(Import(cursor.Expect(TokenKind::kString, "a file in quotes")), std::back_inserter(statements));
-    } else if (cursor.Accept("SET") || cursor.Accept("REGISTER")) {
-      // Hadoop's settings and Java's libraries mean nothing here.
+    } else if (cursor.Accept("REGISTER")) {
+      Register library = ParseRegister(cursor);
+      if (library.python) library.file.text = FindFile(library.file);
+      statements.emplace_back(std::move(library));
+    } else if (cursor.Accept("SET")) {
+      // Hadoop's settings mean nothing here.
       while (!cursor.Sees(";") && !cursor.Sees(TokenKind::kEnd)) cursor.Take();
     } else {
       const auto* show = std::ranges::find_if(kShows, [&](const auto& entry) { return cursor.Accept(entry.first); });
@@ -165,26 +190,23 @@ class Parser {
     }
   }
 
-  /// Looks in the working folder, as Pig does, and then beside the importing script. A file is read once.
+  /// A file is read once.
   std::vector<Statement> Import(const Name& file) {
-    std::filesystem::path path = file.text;
-    std::error_code unknown;
-    if (!exists(path, unknown)) path = std::filesystem::path(file.span.source->script().name).parent_path() / path;
+    const std::filesystem::path path = FindFile(file);
     std::ifstream in(path);
-    if (!in || !is_regular_file(path)) throw ScriptError(file.span, fmt::format("cannot read '{}'", file.text));
     if (!imported_.insert(canonical(path)).second) return {};
     return ParseScript({path, {std::istreambuf_iterator<char>(in), {}}});
   }
 
-  Declarations declarations_;
+  Declarations& declarations_;
   std::set<std::string> expanding_;
   std::set<std::filesystem::path> imported_;
 };
 
 }  // namespace
 
-std::vector<Statement> Parse(const Script& script, Parameters parameters) {
-  return Parser(std::move(parameters)).ParseScript(script);
+std::vector<Statement> Parse(const Script& script, Declarations& declarations) {
+  return Parser(declarations).ParseScript(script);
 }
 
 }  // namespace trough

@@ -7,7 +7,7 @@
 
 namespace trough {
 
-/// Throws ScriptError at the first mistake.
-std::vector<syntax::Statement> Parse(const Script& script, Parameters parameters);
+/// Adds the script's parameters and macros to `declarations`. Throws ScriptError at the first mistake.
+std::vector<syntax::Statement> Parse(const Script& script, Declarations& declarations);
 
 }  // namespace trough

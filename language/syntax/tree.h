@@ -9,6 +9,7 @@
 #include "engine/data/type.h"
 #include "engine/io/catalog.h"
 #include "language/source.h"
+#include "operators/external/external_command.h"
 
 /// A script as it was written. Nothing in it has been looked up or checked.
 namespace trough::syntax {
@@ -157,6 +158,12 @@ struct Limit {
   Expression count;
 };
 
+struct StreamThrough {
+  Input input;
+  std::variant<Name, ExternalCommand> command;
+  Type schema = Kind::kTuple;
+};
+
 /// A number of batches, or with a unit a length of time.
 struct Length {
   int64_t count = 1;
@@ -174,7 +181,9 @@ struct Window {
 };
 
 struct Relation {
-  std::variant<Load, Foreach, Filter, Group, Join, Union, Cube, Sample, Same, Distinct, Rank, Order, Limit> operation;
+  std::variant<Load, Foreach, Filter, Group, Join, Union, Cube, Sample, Same, Distinct, Rank, Order, Limit,
+               StreamThrough>
+      operation;
   std::optional<Window> window;
   Span span;
 };
@@ -222,9 +231,21 @@ struct Define {
   UsingClause meaning;
 };
 
+struct DefineCommand {
+  Name name;
+  ExternalCommand command;
+};
+
+/// A file of Python UDFs, or a jar.
+struct Register {
+  Name file;
+  bool python = false;
+  std::string prefix;  // Of its functions' names, with the dot.
+};
+
 struct MacroCall;
 
-using Statement = std::variant<Assignment, Store, Show, Split, Assert, Define, MacroCall>;
+using Statement = std::variant<Assignment, Store, Show, Split, Assert, Define, DefineCommand, Register, MacroCall>;
 
 /// A macro's body with its arguments put in. Of the aliases that it defines, only `results` outlive it.
 struct MacroCall {
