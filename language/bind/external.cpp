@@ -24,9 +24,8 @@ Field ParseOutputSchema(const std::string& schema, std::string_view function) {
 }
 
 Named BindPythonCall(PythonModule& file, const std::string& function, const Invocation& call) {
-  const std::string input = DescribeFields(FieldsOf(call.arguments));
-  const Field result = ParseOutputSchema(file.OutputSchema(function, input, call.arguments.size()), call.name);
-  return {file.Call(function, result.type, call.values()), result.name};
+  const Field result = ParseOutputSchema(file.OutputSchema(function, call.arguments), call.name);
+  return {file.Call(function, result.type, call.arguments), result.name};
 }
 
 template <typename Map>

@@ -114,6 +114,9 @@ def schema_of(arguments):
 def show(value):
     return ascii(value)
 
+def count(*values):
+    return len(values)
+
 def others():
     return datetime(1970, 1, 2), {1: [2]}, 2**70
 
@@ -177,6 +180,18 @@ def test_text_that_is_not_utf8_survives():
 def test_results_without_a_schema():
     out = with_udfs(f"{LOAD} s = FOREACH r GENERATE f.others(); DUMP s;", stdin="a\n").out
     assert out == f"((1970-01-02T00:00:00.000Z,[1#{{(2)}}],{2**70}))\n"
+
+
+def test_a_star_without_a_schema_gives_an_argument_for_each_field():
+    script = "r = LOAD 'stdin:'; s = FOREACH r GENERATE f.count(*), f.count(0, *); DUMP s;"
+    assert with_udfs(script, stdin="a\nb\tc\n").out == "(1,2)\n(2,3)\n"
+
+
+def test_big_numbers_keep_their_digits():
+    script = "r = LOAD 'stdin:' AS (i:biginteger, d:bigdecimal);"
+    script += "s = FOREACH r GENERATE f.same(i), f.same(d), f.show(d);"
+    out = with_udfs(script + "DUMP s;", stdin=f"{2**70}\t1.10\n").out
+    assert out == f"({2**70},1.10,Decimal('1.10'))\n"
 
 
 def test_processes_live_long():
