@@ -1,0 +1,5 @@
+WITH o AS NOT MATERIALIZED (FROM read_csv('$data/orders.tsv', delim = '\t', header = false, auto_detect = false, columns = {
+  id: 'BIGINT', usr: 'INT', shop: 'VARCHAR', item: 'INT', qty: 'INT', cents: 'BIGINT', moment: 'TIMESTAMP', url: 'VARCHAR', note: 'VARCHAR'})),
+u AS NOT MATERIALIZED (FROM read_csv('$data/users.tsv', delim = '\t', header = false, auto_detect = false, columns = {
+  usr: 'INT', name: 'VARCHAR', region: 'VARCHAR'}))
+SELECT coalesce(n, 0), count(*) FROM u LEFT JOIN (SELECT usr, count(*) AS n FROM o GROUP BY 1) USING (usr) GROUP BY 1 ORDER BY 1
