@@ -220,7 +220,8 @@ class CsvDecoder final : public Decoder {
       return true;
     });
     const Column time = format_->time_field ? times.Finish(walk.rows()) : Column();
-    return std::move(walk).Finish(arena.Filled(1, tuples.Finish(walk.rows())), time);
+    const Column rows = tuples.Finish(walk.rows());
+    return std::move(walk).Finish(arena.Filled(1, rows), time);
   }
 
   std::shared_ptr<const CsvFormat> format_;

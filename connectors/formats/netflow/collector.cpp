@@ -144,7 +144,10 @@ std::optional<uint32_t> Collector::ReadRecords(const Envelope& envelope, Domain&
   size_t count = 0;
   size_t size = 0;
   if (layout->variable()) {
-    for (; const size_t next = layout->Measure(records.substr(size)); size += next) ++count;
+    for (size_t next = layout->Measure(records); next != 0; next = layout->Measure(records.substr(size))) {
+      size += next;
+      ++count;
+    }
   } else {
     count = records.size() / layout->shortest_record();
     size = count * layout->shortest_record();
