@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/data/select.h"
 
 namespace trough {
 namespace {
@@ -206,14 +207,8 @@ std::span<const Row> BagOfEachTuple(const Column& bags, Arena& arena) {
 }
 
 std::span<const Row> TrueRows(const Column& condition, Arena& arena) {
-  const std::span<const bool> cells = condition.cells<bool>();  // False where null.
-  const std::span<Row> rows = arena.Allocate<Row>(cells.size());
-  size_t count = 0;
-  for (Row row = 0; row < cells.size(); ++row) {
-    rows[count] = row;
-    count += cells[row] ? 1 : 0;
-  }
-  return rows.first(count);
+  const bool* cells = condition.cells<bool>().data();  // False where null.
+  return SelectWhere(condition.size, arena, [cells](size_t row) { return cells[row]; });
 }
 
 const bool* AnyNull(std::span<const Column> columns, Arena& arena) {

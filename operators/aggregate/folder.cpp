@@ -1,5 +1,7 @@
 #include "operators/aggregate/folder.h"
 
+#include "engine/data/select.h"
+
 namespace trough {
 
 Folder::Folder(const Aggregates& aggregates, size_t partitions)
@@ -12,14 +14,9 @@ void Folder::Fold(const Column& keys, const Chunk& inputs, BatchId batch, Arena&
   const size_t groups = keys_->table.size();
   tally_.rows.resize(groups);
 
-  const std::span<GroupId> fresh = arena.Allocate<GroupId>(ids.size());
-  int64_t* rows = tally_.rows.data();
-  size_t count = 0;
-  for (const GroupId id : ids) {
-    fresh[count] = id;
-    count += rows[id]++ == 0 ? 1 : 0;
-  }
-  touched_.insert(touched_.end(), fresh.data(), fresh.data() + count);
+  const auto count = [ids, rows = tally_.rows.data()](size_t row) { return rows[ids[row]]++ == 0; };
+  const GroupIds fresh = SelectWhere(ids.size(), arena, count, [ids](size_t row) { return ids[row]; });
+  touched_.insert(touched_.end(), fresh.begin(), fresh.end());
   for (size_t i = 0; i < tally_.states.size(); ++i) tally_.states[i]->Update(ids, inputs.columns[i], groups);
 }
 

@@ -117,7 +117,7 @@ class Folding final : public Accumulators {
 
 template <typename State>
 Aggregate AggregateOf(Type input = KindOf<typename State::Input>(), Type result = KindOf<typename State::Output>(),
-                      State empty = {}) {
+                      const State& empty = {}) {
   return {std::move(input), std::move(result), !Folding<State>::kCountsNulls,
           [empty] { return std::make_unique<Folding<State>>(empty); }};
 }

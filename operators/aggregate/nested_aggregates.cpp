@@ -26,7 +26,9 @@ struct Multiset {
   }
   void Subtract(const Multiset& other) {
     for (const auto& [key, count] : other.counts) {
-      if (const auto known = counts.find(key); (known->second -= count) == 0) counts.erase(known);
+      const auto known = counts.find(key);
+      known->second -= count;
+      if (known->second == 0) counts.erase(known);
     }
   }
   int64_t Result(int64_t /*rows*/, Arena& /*arena*/) const { return std::ssize(counts); }

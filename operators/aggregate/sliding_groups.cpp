@@ -2,6 +2,8 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "engine/data/select.h"
+
 namespace trough {
 
 void SlidingGroups::Expire(BatchId oldest) {
@@ -75,14 +77,10 @@ void SlidingGroups::Translate(WorkerPane& folded, Arena& arena) {
   for (size_t begin = 0; begin < ids.size(); begin += kStride) {
     const ArenaScope scope(arena);
     const std::span<GroupId> stride = std::span(ids).subspan(begin, std::min(kStride, ids.size() - begin));
-    const std::span<GroupId> unknown = arena.Allocate<GroupId>(stride.size());
-    size_t count = 0;
-    for (const GroupId id : stride) {
-      unknown[count] = id;
-      count += translations[id].epoch != epoch_ ? 1 : 0;
-    }
-    const GroupIds interned = keys_.Intern(folded.keys->table.Keys(unknown.first(count), arena), arena);
-    for (size_t i = 0; i < count; ++i) translations[unknown[i]] = {interned[i], epoch_};
+    const auto stale = [=, epoch = epoch_](size_t i) { return translations[stride[i]].epoch != epoch; };
+    const GroupIds unknown = SelectWhere(stride.size(), arena, stale, [stride](size_t i) { return stride[i]; });
+    const GroupIds interned = keys_.Intern(folded.keys->table.Keys(unknown, arena), arena);
+    for (size_t i = 0; i < unknown.size(); ++i) translations[unknown[i]] = {interned[i], epoch_};
     for (GroupId& id : stride) id = translations[id].id;
   }
 }
@@ -113,13 +111,8 @@ void SlidingGroups::Tidy(Arena& arena) {
 }
 
 GroupIds SlidingGroups::LiveIds(Range ids, Arena& arena) const {
-  const std::span<GroupId> live = arena.Allocate<GroupId>(ids.size);
-  size_t count = 0;
-  for (GroupId id = ids.begin; id < ids.begin + ids.size; ++id) {
-    live[count] = id;
-    count += tally_.rows[id] != 0 ? 1 : 0;
-  }
-  return live.first(count);
+  const auto holds_rows = [rows = tally_.rows.data() + ids.begin](size_t i) { return rows[i] != 0; };
+  return SelectWhere(ids.size, arena, holds_rows, [ids](size_t i) { return ids.begin + i; });
 }
 
 }  // namespace trough

@@ -6,6 +6,7 @@
 
 #include "engine/data/big_number.h"
 #include "engine/data/cast.h"
+#include "engine/data/reshape.h"
 #include "engine/text/simd.h"
 
 namespace trough {
@@ -80,6 +81,10 @@ void Sorter::Sort(std::span<Row> rows, size_t limit) {
     if (run.entries.size() > 1 && place < limit) Refine(run, limit);
   }
   std::ranges::transform(entries_, rows.begin(), &Entry::row);
+}
+
+std::span<const uint64_t> Sorter::Prefixes(Range rows, Arena& arena) const {
+  return SortPrefixes(Slice(keys_.front(), rows, arena), descending_.front(), arena);
 }
 
 void Sorter::Refine(Run run, size_t limit) {

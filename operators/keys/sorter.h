@@ -7,7 +7,7 @@
 
 namespace trough {
 
-/// Sorts rows by several columns, stably, with null lowest.
+/// Sorts rows by several columns, stably, with null lowest. Each thread sorts with a copy of its own.
 ///
 /// It never compares rows field by field. It sorts on a 64-bit *prefix* of the first key, and then sorts each run of
 /// equal prefixes on the next bytes of that key or on the next key, so nearly all the work is sorting integers.
@@ -17,6 +17,9 @@ class Sorter {
 
   /// Reorders `rows`, which are ascending. Only the first `limit` places need come out right.
   void Sort(std::span<Row> rows, size_t limit = SIZE_MAX);
+
+  /// SortPrefixes of the first key, for some rows.
+  std::span<const uint64_t> Prefixes(Range rows, Arena& arena) const;
 
  private:
   struct Entry {

@@ -16,11 +16,13 @@ class Group final : public Operator, public Stage {
   bool Close(const Tick& tick, Executor& executor) override;
 
  private:
+  void Emit(const Table& partition, Worker& worker) const;
+
   std::vector<Expr> keys_;
   std::vector<Type> key_types_;
   Type schema_;
   Demand demand_;
-  PerBatch<KeptRows> kept_;  // Two columns: the encoded key, and the row as a tuple.
+  std::vector<PerBatch<KeptRows>> partitions_;  // Of the keys. Two columns: the encoded key, and the row as a tuple.
   Operator& next_;
 };
 

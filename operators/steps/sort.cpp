@@ -1,20 +1,56 @@
 #include "operators/steps/sort.h"
 
+#include <bit>
 #include <numeric>
 
+#include "engine/data/select.h"
 #include "operators/expression/evaluator.h"
+#include "operators/keys/grouped_rows.h"
 #include "operators/keys/sorter.h"
 
 namespace trough {
+namespace {
+
+/// The rows, parted so that all of one bucket sort before all of the next. Each bucket is sorted by one worker, in
+/// cache.
+struct Buckets {
+  std::span<Row> rows;
+  std::vector<Range> ranges;
+};
+
+Buckets SplitIntoBuckets(const Sorter& sorter, Row size, const Tick& tick, Executor& executor, Arena& arena) {
+  constexpr size_t kBucketRows = 16384;
+  constexpr size_t kMostBuckets = 1024;
+  constexpr size_t kSamplesEach = 16;
+  const size_t count = std::min(std::bit_floor(size / kBucketRows + 1), kMostBuckets);
+  Buckets buckets{arena.Allocate<Row>(size), std::vector<Range>(count)};
+  const std::span<uint16_t> bucket_of = arena.Filled<uint16_t>(size, 0);
+  if (count > 1) {
+    std::vector<uint64_t> samples(count * kSamplesEach);
+    for (size_t i = 0; i < samples.size(); ++i) {
+      samples[i] = sorter.Prefixes({static_cast<Row>(i * size / samples.size()), 1}, arena).front();
+    }
+    std::ranges::sort(samples);
+    std::vector<uint64_t> least(count);  // Of each bucket but the first.
+    for (size_t i = 0; i < count; ++i) least[i] = samples[i * kSamplesEach];
+    ForEachRange(size, tick, executor, [&](Range range, Worker& worker) {
+      for (Row row = range.begin; const uint64_t prefix : sorter.Prefixes(range, worker.arena)) {
+        size_t bucket = 0;
+        for (size_t step = count / 2; step > 0; step /= 2) bucket += least[bucket + step] <= prefix ? step : 0;
+        bucket_of[row++] = static_cast<uint16_t>(bucket);
+      }
+    });
+  }
+  CountingSort<uint16_t>(bucket_of, buckets.ranges, buckets.rows);
+  return buckets;
+}
+
+}  // namespace
 
 std::span<const Row> AmongSmallest(std::span<const uint64_t> prefixes, size_t limit, uint64_t& worst, Arena& arena) {
-  const std::span<Row> places = arena.Allocate<Row>(prefixes.size());
   const auto select = [&] {
-    size_t count = 0;
-    for (Row place = 0; place < prefixes.size(); ++place) {
-      if (prefixes[place] <= worst) places[count++] = place;
-    }
-    return places.first(count);
+    return SelectWhere(prefixes.size(), arena,
+                       [prefixes, bound = worst](size_t place) { return prefixes[place] <= bound; });
   };
   const std::span<const Row> passed = select();
   if (passed.size() <= limit || limit == 0) return passed;
@@ -72,11 +108,19 @@ std::span<Row> Sort::Best(const Chunk& rows, Scratch& scratch) const {
 bool Sort::Close(const Tick& tick, Executor& executor) {
   const Table table = Assemble(kept_.Take(tick.batch));
   if (table.chunks.empty()) return false;
-  Scratch scratch;
+  Scratch scratch{.batch = tick.batch};
   const Chunk rows = Concatenate(table.chunks, scratch.arena);
-  const std::span<const Row> order = Best(rows, scratch);
-  ForEachRange(order.size(), tick, executor, [&](Range range, Worker& worker) {
-    next_.Push(Take(rows, order.subspan(range.begin, range.size), worker.arena), worker);
+  const Sorter sorter(Evaluator(rows, scratch).Evaluate(ordering_.keys), ordering_.descending, scratch.arena);
+  const Buckets buckets = SplitIntoBuckets(sorter, rows.size, tick, executor, scratch.arena);
+  executor.ForEach(buckets.ranges.size(), tick.batch, [&](size_t index, Worker& worker) {
+    const auto [begin, size] = buckets.ranges[index];
+    const size_t wanted = std::min<size_t>(size, ordering_.limit - std::min<size_t>(ordering_.limit, begin));
+    const std::span<Row> order = buckets.rows.subspan(begin, size);
+    Sorter(sorter).Sort(order, wanted);
+    for (size_t at = 0; at < wanted; at += kChunkRows) {
+      const ArenaScope scope(worker.arena);
+      next_.Push(Take(rows, order.subspan(at, std::min<size_t>(kChunkRows, wanted - at)), worker.arena), worker);
+    }
   });
   return true;
 }
