@@ -94,8 +94,15 @@ Relation Bind(const syntax::Limit& limit, Site& site) {
   if ((kind != Kind::kInt && kind != Kind::kLong && kind != Kind::kBytearray) || negative) {
     throw ScriptError(limit.count.span, "LIMIT needs a whole number that is not negative");
   }
-  return input.With(
-      Then(site.AfterScalars(input.node), step::Limit{CastTo(count, Kind::kLong)}, input.node->schema, site.alias));
+  NodePtr node = site.AfterScalars(input.node);
+  // Which rows come first must not be a matter of chance either.
+  step::Sort sort;
+  for (const Named& column : ColumnsOf(node->schema)) {
+    if (!input.ordered && column.value->type.kind() != Kind::kBag) sort.keys.push_back(column.value);
+  }
+  sort.descending.resize(sort.keys.size());
+  if (!sort.keys.empty()) node = Then(node, sort, node->schema, site.alias);
+  return input.With(Then(node, step::Limit{CastTo(count, Kind::kLong)}, node->schema, site.alias));
 }
 
 }  // namespace trough

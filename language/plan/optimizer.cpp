@@ -74,7 +74,7 @@ void FuseLimit(Node& node) {
 /// An aggregation slides its own window, over partials instead of rows.
 void AbsorbWindow(Node& node) {
   auto* aggregation = node.As<step::Aggregation>();
-  if (aggregation == nullptr) return;
+  if (aggregation == nullptr || !std::ranges::all_of(aggregation->keys, IsRepeatable)) return;
   if (const NodePtr below = node.input(); const auto* window = below->As<step::Window>()) {
     aggregation->window = window->batches;
     node.inputs = below->inputs;

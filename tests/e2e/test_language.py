@@ -110,10 +110,13 @@ def test_rows_keep_their_order_and_ties_break_the_same_way(threads, tmp_path):
         DESCRIBE a;
         DUMP (FOREACH (ORDER a BY k) GENERATE n);
         DUMP (FOREACH (LIMIT (ORDER a BY k DESC) 500) GENERATE n);
-        DUMP (LIMIT (ORDER (FOREACH (GROUP a BY n) GENERATE COUNT(a), group) BY $0) 2);"""
+        DUMP (LIMIT (ORDER (FOREACH (GROUP a BY n) GENERATE COUNT(a), group) BY $0) 2);
+        DUMP (LIMIT (FOREACH (GROUP a BY k) GENERATE group) 2);
+        DUMP (FOREACH (GROUP (FILTER a BY n % 50000 == 0) ALL) GENERATE a.n);"""
     expected = [f"({n})" for n in numbers if n % 7 != 3] + ["a: {n: int,k: int}"]
     expected += [f"({n})" for n in sorted(numbers, key=lambda n: n % 7)]
-    expected += [f"({n})" for n in numbers[6::7][:500]] + ["(1,0)", "(1,1)"]
+    expected += [f"({n})" for n in numbers[6::7][:500]] + ["(1,0)", "(1,1)", "(0)", "(1)"]
+    expected += ["({(0),(50000),(100000),(150000),(200000),(250000)})"]
     assert run(script, "--threads", threads).out.splitlines() == expected
 
 
