@@ -1,9 +1,5 @@
 #pragma once
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include <algorithm>
 #include <bit>
 #include <cstdint>
@@ -11,6 +7,7 @@
 #include <string_view>
 
 #include "engine/base/arena.h"
+#include "engine/text/simd.h"
 
 namespace trough {
 
@@ -25,15 +22,7 @@ inline ByteVector LoadBytes(const char* bytes) {
 }
 
 /// One bit for each byte of a comparison's result.
-inline uint32_t MaskOf(decltype(ByteVector{} == 0) matches) {
-#ifdef __SSE2__
-  return static_cast<uint32_t>(_mm_movemask_epi8(std::bit_cast<__m128i>(matches)));  // NOLINT(portability-*)
-#else
-  uint32_t mask = 0;
-  for (size_t i = 0; i < sizeof matches; ++i) mask |= (matches[i] & 1U) << i;
-  return mask;
-#endif
-}
+inline uint32_t MaskOf(decltype(ByteVector{} == 0) matches) { return LaneMask(std::bit_cast<Bytes16>(matches)); }
 
 inline constexpr size_t kMaskWidth = 64;
 static_assert(kMaskWidth <= kPadding);
