@@ -17,11 +17,7 @@ namespace {
 
 Type ParseSchemaArgument(const std::string& text) {
   try {
-    const auto source = std::make_shared<SourceText>(Script{"schema", "(" + text + ")"});
-    source->Append(source->script().text, 0, source->script().text.size());
-    Cursor cursor(Lex(source));
-    const std::vector<Field> fields = ParseAsClause(cursor);
-    cursor.Expect(Token::Kind::kEnd, "the end of the schema");
+    const std::vector<Field> fields = ParseFieldList("schema", text);
     const bool bracketed = fields.size() == 1 && fields[0].name.empty() && fields[0].type.storage() == Kind::kTuple;
     return bracketed ? fields[0].type : Type::Tuple(fields);
   } catch (const ScriptError& error) {

@@ -13,13 +13,7 @@ namespace {
 /// Several fields make a tuple, and none an untyped value.
 Field ParseOutputSchema(const std::string& schema, std::string_view function) {
   if (schema.empty()) return {};
-  const auto source = std::make_shared<SourceText>(Script{fmt::format("the outputSchema of {}", function), schema});
-  source->Append("(", 0, 0);
-  source->Append(schema, 0, schema.size());
-  source->Append(")", schema.size(), schema.size());
-  Cursor cursor(Lex(source));
-  const std::vector<Field> fields = ParseAsClause(cursor);
-  if (!cursor.Sees(Token::Kind::kEnd)) cursor.Fail("the end of the schema");
+  const std::vector<Field> fields = ParseFieldList(fmt::format("the outputSchema of {}", function), schema);
   return fields.size() == 1 ? fields.front() : Field{"", Type::Tuple(fields)};
 }
 

@@ -82,4 +82,14 @@ std::vector<Field> ParseAsClause(Cursor& cursor) {
   return cursor.Accept("(") ? ParseFields(cursor) : std::vector{ParseField(cursor)};
 }
 
+std::vector<Field> ParseFieldList(const std::string& name, const std::string& text) {
+  const auto source = std::make_shared<SourceText>(Script{name, text});
+  source->Append(text, 0, text.size());
+  source->Append(")", text.size(), text.size());
+  Cursor cursor(Lex(source));
+  std::vector<Field> fields = ParseFields(cursor);
+  cursor.Expect(Token::Kind::kEnd, "the end of the schema");
+  return fields;
+}
+
 }  // namespace trough

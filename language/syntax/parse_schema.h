@@ -13,4 +13,7 @@ Type ParseType(Cursor& cursor);
 /// What follows AS: one field, or several in brackets. A field without a type is a bytearray.
 std::vector<Field> ParseAsClause(Cursor& cursor);
 
+/// Fields with commas between them, in a text apart from the script. An error calls that text `name`.
+std::vector<Field> ParseFieldList(const std::string& name, const std::string& text);
+
 }  // namespace trough
