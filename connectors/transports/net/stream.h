@@ -11,7 +11,7 @@
 #include "connectors/transports/net/io_thread.h"
 
 namespace boost::asio::ssl {
-class context;
+class context;  // NOLINT(readability-identifier-naming)
 }
 
 namespace trough {
