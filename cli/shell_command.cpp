@@ -27,7 +27,7 @@ class Shell {
   explicit Shell(const ShellCommand& command)
       : settings_(command.job),
         inputs_(settings_),
-        conversation_({ReadParameters(command.parameter_files, command.parameters)}, inputs_.connectors()) {}
+        conversation_({ReadParameters(command.parameter_files, command.parameters)}, inputs_.catalog()) {}
 
   void ReadTerminal() {
     Prompt prompt([this] { return conversation_.Vocabulary(); });
@@ -84,7 +84,7 @@ class Shell {
     const ScopedStopOnSignal stop;
     try {
       Runner runner(settings_);
-      if (const Plan plan = conversation_.Add(statement, runner.connectors()); !plan.outputs.empty()) {
+      if (const Plan plan = conversation_.Add(statement, runner.catalog()); !plan.outputs.empty()) {
         runner.Run(statement.name, plan, stop.token());
         runner.KeepServing(stop.token());
       }
