@@ -9,6 +9,7 @@
 #include "connectors/transports/descriptor.h"
 #include "engine/base/error.h"
 #include "engine/text/ascii.h"
+#include "web/assets.h"
 
 namespace trough {
 namespace {
@@ -62,6 +63,12 @@ std::optional<fs::path> FindFile(const std::string& folder, std::string_view pat
 }
 
 }  // namespace
+
+HttpReply ServeAsset(std::string_view name) {
+  return FileReply(name, std::string(Asset(name)),
+                   "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; object-src 'none'; "
+                   "base-uri 'none'; form-action 'none'; frame-ancestors 'self'");
+}
 
 std::optional<HttpReply> ServeUserFile(const std::string& folder, std::string_view path) {
   const std::optional<fs::path> found = FindFile(folder, path);

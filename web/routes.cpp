@@ -22,12 +22,15 @@ HttpReply Reply(const char* content_type, std::string body) {
   return {.content_type = content_type, .body = std::make_shared<const std::string>(std::move(body))};
 }
 
+HttpReply Page() { return ServeAsset("index.html"); }
+
 struct OwnRoute {
   const char* path;
   HttpReply (*answer)(const SharedJob&);
 };
 
 constexpr std::array kOwnRoutes = {
+    OwnRoute{"/dashboard", [](const SharedJob&) { return Page(); }},
     OwnRoute{"/healthz", [](const SharedJob&) { return HttpReply::Message(200, "ok"); }},
     OwnRoute{"/status", [](const SharedJob& job) { return Reply("application/json", DescribeStatus(*job) + '\n'); }},
     OwnRoute{
@@ -49,8 +52,10 @@ std::optional<HttpReply> AnswerOther(const SharedJob& job, DataSource& data, con
   if (request.path.starts_with(kPagePrefix)) {
     const std::string name = request.path.substr(kPagePrefix.size());
     if (name == "events") return ServePageEvents(job, request);
+    if (name == "app.js" || name == "app.css") return ServeAsset(name);
     return std::nullopt;
   }
+  if (request.path == "/" && Accepts(request, "text/html")) return Page();
   return pages_folder.empty() ? std::nullopt : ServeUserFile(pages_folder, request.path);
 }
 
@@ -73,8 +78,9 @@ void CheckPathIsFree(const std::string& path, const ServedJob& job) {
 
 void AddRoutes(HttpServer& server, const SharedJob& job, DataSource& data, const std::string& pages_folder) {
   for (const ServedOutput& output : job->outputs) {
-    server.Route(output.path,
-                 [channel = output.channel](const HttpRequest& request) { return ServeResults(channel, request); });
+    server.Route(output.path, [channel = output.channel](const HttpRequest& request) {
+      return Accepts(request, "text/html") && !ChoosesView(request) ? Page() : ServeResults(channel, request);
+    });
   }
   server.SetFallback(std::bind_front(AnswerOther, job, std::ref(data), pages_folder));
 }

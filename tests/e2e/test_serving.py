@@ -18,10 +18,12 @@ BROWSER = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 ROUTES = [
     "/words",
     "/words/data",
+    "/dashboard",
     "/status",
     "/metrics",
     "/healthz",
     "/_trough/events",
+    "/_trough/app.js",
     "/own.html",
 ]
 LINES = """a = LOAD 'stdin:' USING HStream(',', '{"batchCount":1}') AS (word:chararray, count:int);"""
@@ -185,6 +187,18 @@ def test_a_webhooks_path_is_a_secret(user):
         assert "hunter2" not in shown
 
 
+def test_a_browser_gets_the_page(job):
+    site = origin(job(WORDS))
+    for path in ("/", "/words", "/dashboard"):
+        reply = request(site + path, headers=BROWSER)
+        assert b"/_trough/app.js" in reply.read()
+        assert "default-src 'self'" in reply.headers["Content-Security-Policy"]
+        assert "frame-ancestors 'self'" in reply.headers["Content-Security-Policy"]
+        assert reply.headers["X-Content-Type-Options"] == "nosniff"
+    assert request(site + "/_trough/app.css").headers.get_content_type() == "text/css"
+    assert request(site + "/words", "?once=1", headers=BROWSER).read().decode() == TEXT
+
+
 def test_server_sent_events(job):
     reply = request(job(WORDS).url(), "?limit=1", headers={"Accept": "text/event-stream"})
     assert [reply.readline() for _ in range(3)] == [
@@ -302,3 +316,9 @@ def test_https(job):
 def test_a_missing_certificate_fails_the_job():
     script = STATIC + """STORE a INTO 'https://localhost:0/' USING HStream('{"certFile":"none.pem"}');"""
     assert "none.pem" in run(script, status=1).err
+
+
+def test_a_script_with_a_chart_can_be_tested():
+    store = "STORE a INTO 'http://localhost:0/' USING VisStream('PieChart', '{title: \"Words\"}');"
+    Path("my.test").write_text(f"script\n  {LINES}\n  {store}\nbatch\ninput a\n  p,1\nexpect a\n  (p,1)\n")
+    assert trough("test", "my.test").out.endswith("1 passed\n")
