@@ -72,7 +72,7 @@ export class Card {
     this.message.textContent = frame.rows.length === 0 ? "The latest result has no rows." : "";
     const total = `${full.format(latest.total)} ${latest.total === 1 ? "row" : "rows"}`;
     const notes = [latest.rows.length < latest.total ? `first ${full.format(latest.rows.length)} of ${total}` : total];
-    notes.push(new Date(latest.end).toLocaleTimeString());
+    notes.push(new Date(latest.end).toLocaleTimeString("en-GB"));
     try {
       notes.push(...this.view.show(frame));
     } catch (error) {

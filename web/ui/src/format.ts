@@ -1,7 +1,9 @@
 import type { Cell } from "./events";
 
 export const full = new Intl.NumberFormat("en", { maximumFractionDigits: 3, maximumSignificantDigits: 3, roundingPriority: "morePrecision" } as Intl.NumberFormatOptions);
-export const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
+const abbreviated = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
+const rounded = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
+export const compact = { format: (value: number) => (Math.abs(value) < 10_000 ? rounded : abbreviated).format(value) };
 
 export function text(cell: Cell | undefined): string {
   if (cell === null || cell === undefined) return "";

@@ -5,6 +5,7 @@ import { columnName, labelOf, layout } from "../frame";
 import { area, first, legend, tooltip, type Draw, type Drawing } from "./drawing";
 
 const MAX_BARS = 500;
+const MIN_LABEL_WIDTH = 60;
 
 function axis({ options }: Drawing, name: "hAxis" | "vAxis", type: string, width: number): Settings {
   const line = { lineStyle: { color: themeColor("line") } };
@@ -29,7 +30,7 @@ function axis({ options }: Drawing, name: "hAxis" | "vAxis", type: string, width
       ...options.textStyle(`${name}.textStyle`, themeColor("muted")),
       show: options.text(`${name}.textPosition`) !== "none",
       hideOverlap: true,
-      ...(type === "category" && { width, overflow: "truncate" }),
+      ...(type === "category" && { width, overflow: "truncate", interval: name === "hAxis" && width > MIN_LABEL_WIDTH ? 0 : "auto" }),
       ...(type === "value" && { formatter: (value: number) => compact.format(value) }),
     },
   };
@@ -50,10 +51,11 @@ function withAxes(
   const name = (row: Cell[]) => (label < 0 ? "" : labelOf(row, label));
   const drawn = series(rows, (row, at) => (type === "category" ? at : type === "time" ? Date.parse(text(row[label])) : number(row[label])));
   const sideways = kind === "bar";
-  const labelWidth = Math.max(60, drawing.width / 3);
+  const slot = (drawing.width - 80) / rows.length - 8;
+  const labelWidth = Math.max(MIN_LABEL_WIDTH, sideways ? drawing.width / 3 : slot);
   const labels = {
     ...axis(drawing, sideways ? "vAxis" : "hAxis", type, labelWidth),
-    ...(type === "category" ? { data: rows.map(name), boundaryGap: kind !== "line" } : { scale: true }),
+    ...(type === "category" ? { data: rows.map(name) } : { scale: true }),
     inverse: sideways,
   };
   const amounts = axis(drawing, sideways ? "hAxis" : "vAxis", "value", labelWidth);
@@ -141,10 +143,7 @@ export const candlestickChart: Draw = (drawing) => {
         itemStyle: { color, color0: themeColor("card"), borderColor: color, borderColor0: color },
         encode: { x: 0, y: [1, 2, 3, 4] },
         dimensions: ["place", "open", "close", "lowest", "highest"],
-        data: rows.map((row, at) => {
-          const prices = [open, close, low, high].map((column) => number(row[column]));
-          return drawing.frame.columns[layout(drawing.frame).label]?.type === "datetime" ? [place(row, at), ...prices] : prices;
-        }),
+        data: rows.map((row, at) => [place(row, at), ...[open, close, low, high].map((column) => number(row[column]))]),
       };
     }),
   );

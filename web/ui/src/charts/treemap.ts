@@ -44,6 +44,7 @@ export const treeMap: Draw = (drawing) => {
       {
         type: "treemap",
         ...area(drawing, { left: 0, right: 0, top: 0, bottom: 0 }),
+        animation: false,
         roam: false,
         nodeClick: false,
         breadcrumb: { show: false },
