@@ -30,6 +30,7 @@ function axis({ options }: Drawing, name: "hAxis" | "vAxis", type: string, width
       ...options.textStyle(`${name}.textStyle`, themeColor("muted")),
       show: options.text(`${name}.textPosition`) !== "none",
       hideOverlap: true,
+      ...(type === "time" && { padding: [0, 8] }),
       ...(type === "category" && { width, overflow: "truncate", interval: name === "hAxis" && width > MIN_LABEL_WIDTH ? 0 : "auto" }),
       ...(type === "value" && { formatter: (value: number) => compact.format(value) }),
     },
