@@ -161,7 +161,7 @@ def test_another_origin_can_neither_read_nor_post(browser, job):
         const settled = start => new Promise(start).catch(() => null);
         Promise.all([
           settled((give, fail) => fetch(`${site}/words?once=1`).then(reply => reply.text()).then(give, fail)),
-          settled((give, fail) => Object.assign(new EventSource(`${site}/_trough/events`), {onopen: give, onerror: fail})),
+          settled((give, no) => Object.assign(new EventSource(`${site}/_trough/events`), {onopen: give, onerror: no})),
           settled((give, fail) => {
             window.leak = reply => give(reply.table ?? null);
             Object.assign(add("script", `${site}/words/data?tqx=responseHandler:leak`), {onload: fail, onerror: fail});
