@@ -112,7 +112,8 @@ def test_rows_keep_their_order_and_ties_break_the_same_way(threads, tmp_path):
         DUMP (FOREACH (LIMIT (ORDER a BY k DESC) 500) GENERATE n);
         DUMP (LIMIT (ORDER (FOREACH (GROUP a BY n) GENERATE COUNT(a), group) BY $0) 2);
         DUMP (LIMIT (FOREACH (GROUP a BY k) GENERATE group) 2);
-        DUMP (FOREACH (GROUP (FILTER a BY n % 50000 == 0) ALL) GENERATE a.n);"""
+        f = FILTER a BY n % 50000 == 0;
+        DUMP (FOREACH (GROUP f ALL) GENERATE f.n);"""
     expected = [f"({n})" for n in numbers if n % 7 != 3] + ["a: {n: int,k: int}"]
     expected += [f"({n})" for n in sorted(numbers, key=lambda n: n % 7)]
     expected += [f"({n})" for n in numbers[6::7][:500]] + ["(1,0)", "(1,1)", "(0)", "(1)"]

@@ -28,6 +28,15 @@ def test_candlesticks(start):
     ]
 
 
+def test_candlesticks_of_the_sample_prices():
+    prices = f"prices={EXAMPLES}/data/prices.csv"
+    script = (
+        (EXAMPLES / "candlesticks.pig").read_text().replace("'$chart' USING VisStream('CandlestickChart')", "'stdout:'")
+    )
+    months = rows(trough("run", "-p", prices, "-e", script).out)
+    assert [month for month, *_ in months] == [f"2026-0{number}" for number in range(1, 7)]
+
+
 def test_visits():
     hits = [
         (1, "09:00:00", "/a"),
