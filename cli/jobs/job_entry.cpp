@@ -37,7 +37,7 @@ void JobEntry::Answer(const Descriptor& client) const {
   for (const int wait : {SO_RCVTIMEO, SO_SNDTIMEO}) {
     setsockopt(client.number(), SOL_SOCKET, wait, &kPatience, sizeof kPatience);
   }
-  JobRequest request{};
+  JobRequest request = JobRequest::kStatus;
   if (recv(client.number(), &request, 1, 0) != 1) return;
   if (request == JobRequest::kStatus) {
     const std::string text = Serialize(status_());

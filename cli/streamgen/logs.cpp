@@ -118,7 +118,7 @@ struct Event {
   std::string_view app;
   std::string_view before;
   std::string_view after;
-  std::string_view msgid = {};  // If it has one, the program writes RFC 5424.
+  std::string_view msgid;  // If it has one, the program writes RFC 5424.
 };
 
 class SyslogGenerator final : public Generator {
