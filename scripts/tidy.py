@@ -12,8 +12,8 @@ from pathlib import Path
 
 TIDY = "clang-tidy-22"  # The first that does not search the system's headers, which is several times quicker.
 CLANG = "clang++-22"
-COMMON_HEADERS = """algorithm array atomic charconv chrono cmath condition_variable deque filesystem functional map memory
-    mutex numeric optional ranges set span string thread variant vector fmt/format.h"""
+COMMON_HEADERS = """algorithm array atomic charconv chrono cmath condition_variable deque filesystem functional map
+    memory mutex numeric optional ranges set span string thread variant vector fmt/format.h"""
 ROOT = Path(__file__).resolve().parents[1]
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "trough", "tidy")
 

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 START = 1_700_000_000
-WORDS = ["red", "blue", "tall", "small", "glazed", "plain", "mug", "bowl", "vase", "plate", "jar", "lid", "gift", "set", "spare", "second"]
+WORDS = ["red", "blue", "tall", "small", "glazed", "plain", "mug", "bowl"]
+WORDS += ["vase", "plate", "jar", "lid", "gift", "set", "spare", "second"]
 
 
 def orders(rng: random.Random, count: int, users: int) -> Iterator[str]:
