@@ -53,6 +53,10 @@ class Best {
     thread_local Arena boxes;
     const ArenaScope scope(boxes);
     const auto key_at = [&](size_t key) { return Box(rows.child[key], row, boxes); };
+    if (bar_) {
+      const std::weak_ordering order = Compare(key_at(0), *bar_);
+      if (order_->descending.front() ? std::is_lt(order) : std::is_gt(order)) return;
+    }
     if (entries_.size() == order_->limit && (entries_.empty() || !Before(key_at, *entries_.back()))) return;
     auto entry = std::make_shared<Entry>();
     entry->fields = Box(rows, row, boxes).CopyTo(entry->memory).items();
@@ -89,10 +93,12 @@ class Best {
     const auto place = std::ranges::partition_point(entries_, [&](const auto& kept) { return !Before(key_at, *kept); });
     entries_.insert(place, std::move(entry));
     if (entries_.size() > order_->limit) entries_.pop_back();
+    if (entries_.size() == order_->limit && !entries_.empty()) bar_ = entries_.back()->fields.front();
   }
 
   std::shared_ptr<const Order> order_;
   std::vector<std::shared_ptr<const Entry>> entries_;  // In order.
+  std::optional<Value> bar_;  // Once it is full, the last entry's first key: kept here to spare a cache miss or three.
 };
 
 }  // namespace
