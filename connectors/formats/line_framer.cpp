@@ -12,12 +12,8 @@ class LineFramer final : public Framer {
 
   void Append(std::string_view bytes) override {
     while (!bytes.empty()) {
-      if (skipping_) {
-        const size_t newline = bytes.find('\n');
-        if (newline == std::string_view::npos) return;
-        bytes.remove_prefix(newline + 1);
-        skipping_ = false;
-      }
+      if (skipping_ && !SkipRestOfLine(bytes)) return;
+      skipping_ = false;
       const std::string_view piece = bytes.substr(0, std::min(kBlockSize, kOverlongLine - unfinished()));
       bytes.remove_prefix(piece.size());
       Keep(piece);
@@ -42,7 +38,7 @@ class LineFramer final : public Framer {
     PushLines();
     if (held_.empty()) return;
     Block block{.origin = origin_};
-    block.rejects.push_back({"cut short", "the input stopped in the middle of a line", std::exchange(held_, {})});
+    block.rejects.push_back(CutShortLine(std::exchange(held_, {})));
     inlet_.Push(std::move(block));
   }
 
@@ -94,5 +90,16 @@ class Lines final : public Framing {
 }  // namespace
 
 std::shared_ptr<const Framing> LineFraming() { return std::make_shared<Lines>(); }
+
+bool SkipRestOfLine(std::string_view& bytes) {
+  const size_t newline = bytes.find('\n');
+  if (newline == std::string_view::npos) return false;
+  bytes.remove_prefix(newline + 1);
+  return true;
+}
+
+Reject CutShortLine(std::string text) {
+  return {"cut short", "the input stopped in the middle of a line", std::move(text)};
+}
 
 }  // namespace trough

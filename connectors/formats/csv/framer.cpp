@@ -8,6 +8,7 @@
 
 #include "connectors/formats/csv/head.h"
 #include "connectors/formats/csv/scanner.h"
+#include "connectors/formats/line_framer.h"
 #include "engine/base/log.h"
 #include "engine/text/ascii.h"
 
@@ -62,12 +63,8 @@ class CsvFramer final : public Framer {
 
   void Append(std::string_view bytes) override {
     while (!bytes.empty()) {
-      if (skipping_) {
-        const size_t newline = bytes.find('\n');
-        if (newline == std::string_view::npos) return;
-        bytes.remove_prefix(newline + 1);
-        skipping_ = false;
-      }
+      if (skipping_ && !SkipRestOfLine(bytes)) return;
+      skipping_ = false;
       const std::string_view piece = bytes.substr(0, kBlockSize);
       bytes.remove_prefix(piece.size());
       Keep(piece);
@@ -97,7 +94,7 @@ class CsvFramer final : public Framer {
     PushRecords();
     if (held_.empty()) return;
     Block block{.origin = origin_, .notes = layout_};
-    block.rejects.push_back({"cut short", "the input stopped in the middle of a line", std::exchange(held_, {})});
+    block.rejects.push_back(CutShortLine(std::exchange(held_, {})));
     inlet_.Push(std::move(block));
   }
 
